@@ -11,11 +11,12 @@ import treegen
 from benchmarks.measure import Row, best_times, fresh_seed
 from tests.targets import large
 from treegen import ir
-from treegen.api.loading import load_ir
+from treegen.behaviour.reading import load
 from treegen.language import parse
+from treegen.project.loading import load_ir
 from treegen.targets import Options, render
 from treegen.targets.csharp.names import CSharpNames
-from treegen.targets.json import file_name, load, to_json
+from treegen.targets.json import file_name, to_json
 from treegen.verify.toolchain import DOTNET, MONO, find
 
 NPCS, LEAVES, INPUTS = 500, 100, 12

@@ -8,8 +8,8 @@ import numpy as np
 
 import treegen
 from benchmarks.measure import TREEGEN, Row, best_times, fresh_seed, process
-from treegen.analysis.probes import make_probes
 from treegen.verify import toolchain
+from treegen.verify.probes import make_probes
 
 
 def run(quick: bool) -> Iterator[Row]:

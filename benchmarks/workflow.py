@@ -10,7 +10,7 @@ import polars as pl
 
 import treegen
 from benchmarks.measure import TREEGEN, Row, best_times, fresh_seed, process, public_data
-from treegen.learning import Problem, Settings, fit
+from treegen.learn.trees import Problem, Settings, fit
 from treegen.tables import Column
 
 PEER_TRAIN = """

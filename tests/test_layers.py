@@ -6,11 +6,15 @@ from pathlib import Path
 import treegen
 
 LAYERS = [
-    [{"diagnostics"}, {"resources"}],
+    [{"diagnostics"}, {"resources"}, {"arrays"}],
     [{"ir"}],
-    [{"analysis", "interpreter"}],
-    [{"language"}, {"tables", "learning", "training"}, {"targets"}],
-    [{"api", "cli", "verify", "sklearn", "__init__", "__main__"}],
+    [{"language"}, {"core"}],
+    [{"targets"}],
+    [{"behaviour"}, {"batch", "reference"}],
+    [{"tables"}],
+    [{"check"}, {"learn"}, {"project"}],
+    [{"views"}, {"verify"}],
+    [{"api", "cli", "lsp", "sklearn", "__init__", "__main__"}],
 ]
 
 

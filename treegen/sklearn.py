@@ -15,12 +15,12 @@ from sklearn.utils.validation import check_array, check_consistent_length, check
 
 from treegen.api.prediction import TableNotice, decide_rows
 from treegen.api.training import train
-from treegen.interpreter import Decisions
-from treegen.interpreter.memory import Array
-from treegen.learning import Algorithm, Criterion
+from treegen.arrays import Array
+from treegen.batch import Decisions
+from treegen.learn.names import unused_name
+from treegen.learn.options import Task
+from treegen.learn.trees import Algorithm, Criterion
 from treegen.tables import Column, ReadOptions, Table, read_table
-from treegen.training.names import unused_name
-from treegen.training.options import Task
 
 __all__ = ["TreegenClassifier", "TreegenRegressor"]
 

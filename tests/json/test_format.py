@@ -10,11 +10,12 @@ from hypothesis import given, settings
 from tests.json.mutations import FAULTS, SAMPLE, SAMPLES, mutants
 from tests.strategies import brains, random_brain
 from tests.targets.large import SHAPES
-from treegen.api.loading import load_ir
+from treegen.behaviour.reading import load
 from treegen.diagnostics import TreegenError
 from treegen.language import parse, print_brain
+from treegen.project.loading import load_ir
 from treegen.targets import GENERATED_MARK, Options
-from treegen.targets.json import SCHEMA_FILE, load, render, to_json, writing
+from treegen.targets.json import SCHEMA_FILE, render, to_json, writing
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,8 @@ import pytest
 from tests.json.mutations import FAULTS, SAMPLE, mutants
 from tests.parity.agreement import agreed, rows
 from tests.targets import large
-from treegen import interpreter
+from treegen import batch as interpreter
+from treegen.behaviour.reading import load
 from treegen.diagnostics import TreegenError
 from treegen.language import parse
 from treegen.targets import Options, render
@@ -18,7 +19,6 @@ from treegen.targets.json import (
     JAVASCRIPT_FILE,
     declarations_json,
     javascript_runtime,
-    load,
     to_json,
 )
 from treegen.verify.toolchain import DOTNET, MONO

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from treegen.analysis.probes import Probes
 from treegen.verify.comparison import compare
 from treegen.verify.exchange import FIRST_ARGUMENT, LABEL
+from treegen.verify.probes import Probes
 from treegen.verify.report import report
 
 

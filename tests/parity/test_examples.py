@@ -1,9 +1,9 @@
 import re
 
 from tests.parity.agreement import agreed
-from treegen.analysis.probes import make_probes
-from treegen.api.loading import load_ir
+from treegen.project.loading import load_ir
 from treegen.verify.exchange import RULE
+from treegen.verify.probes import make_probes
 
 
 def test_every_rule_of_every_example_agrees(examples, toolchain):

@@ -7,9 +7,9 @@ import numpy as np
 from tests.awkward import DOCS, NAMES
 from tests.parity.agreement import agreed, answers, rows
 from treegen import ir
-from treegen.analysis.probes import make_probes
 from treegen.ir.validation import problems
 from treegen.language import parse
+from treegen.verify.probes import make_probes
 
 ONE = ir.Literal(1, ir.INT)
 GROUP = 50

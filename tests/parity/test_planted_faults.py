@@ -5,9 +5,9 @@ import re
 import pytest
 
 from treegen import targets
-from treegen.analysis.probes import make_probes
 from treegen.language import parse
 from treegen.verify.comparison import CSHARP, CSHARP_JSON, JAVASCRIPT, PYTHON, compare
+from treegen.verify.probes import make_probes
 from treegen.verify.report import report
 from treegen.verify.toolchain import ProgramError
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from treegen.analysis.floats import LARGEST_FLOAT32
-from treegen.analysis.probes import Probes, make_probes
-from treegen.analysis.probes.numbers import beside
+from treegen.batch.floats import LARGEST_FLOAT32
 from treegen.ir import FLOAT
 from treegen.language import parse
+from treegen.verify.probes import Probes, make_probes
+from treegen.verify.probes.numbers import beside
 
 HEAD = """
 brain Npc

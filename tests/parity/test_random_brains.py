@@ -12,9 +12,9 @@ import treegen
 from tests.parity.agreement import agreed
 from tests.strategies import brains, random_brain
 from treegen import ir
-from treegen.analysis.probes import make_probes
 from treegen.ir.validation import problems, type_mistake
 from treegen.verify.exchange import RULE
+from treegen.verify.probes import make_probes
 
 BATCH = 50
 SPLIT_ELSE = 61  # a batch where splitting leaves an if/else that always decides at the end of a method

@@ -5,11 +5,11 @@ import pytest
 
 from tests.parity.agreement import agreed, answers, assert_agreement, rows
 from treegen import ir
-from treegen.analysis.probes import make_probes
 from treegen.ir import limits
 from treegen.language import parse
 from treegen.verify.comparison import compare
 from treegen.verify.exchange import RULE
+from treegen.verify.probes import make_probes
 
 HEAD = "brain Big\ninput x: float\ninput n: int\n"
 X = ir.Ref("x", ir.FLOAT)

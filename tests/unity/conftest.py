@@ -1,7 +1,7 @@
 import pytest
 
 from tests.unity.kits import SAMPLES, program
-from treegen.api.loading import load_ir
+from treegen.project.loading import load_ir
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from treegen import ir
-from treegen.api.building import build
+from treegen.project.building import build
 from treegen.verify.toolchain import Toolchain
 
 STAND_INS = Path(__file__).with_name("StandIns.cs")

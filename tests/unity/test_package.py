@@ -6,8 +6,8 @@ import pytest
 
 from tests.strategies import random_brain
 from tests.unity.kits import SAMPLES, STAND_INS, program
-from treegen.api.loading import load_ir
 from treegen.language import parse
+from treegen.project.loading import load_ir
 from treegen.targets.csharp.names import CSharpNames
 from treegen.targets.json import to_json
 

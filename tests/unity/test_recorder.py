@@ -3,8 +3,8 @@ import numpy as np
 from tests.awkward import FLOATS
 from tests.unity.kits import SAMPLES, program
 from treegen import ir
-from treegen.api.loading import load_ir
 from treegen.language import parse
+from treegen.project.loading import load_ir
 from treegen.tables import read_table
 
 SAMPLE = SAMPLES / "recording-version1.csv"

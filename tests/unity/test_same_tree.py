@@ -12,8 +12,8 @@ import pytest
 import treegen
 from tests.unity.kits import program
 from treegen import ir
-from treegen.api.loading import load_ir
 from treegen.language import parse
+from treegen.project.loading import load_ir
 from treegen.targets.csharp.names import CSharpNames
 
 CASES = 80

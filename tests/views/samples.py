@@ -3,9 +3,9 @@
 import numpy as np
 
 from treegen import ir
-from treegen.interpreter import replay
+from treegen.batch import replay
 from treegen.ir.notation import name_text
-from treegen.targets.pictures.tally import Rows, gather
+from treegen.views.pictures.tally import Rows, gather
 
 GUARD = """\
 brain Guard

@@ -9,11 +9,11 @@ import pytest
 
 from tests.strategies import random_brain
 from tests.views.samples import GUARD, HOSTILE, balanced, named_with, random_columns, random_evidence
-from treegen.analysis.paths import decision_text, trace
 from treegen.api.showing import FORMATS, Picture, picture_of, svg
-from treegen.interpreter import Memory
+from treegen.batch import Memory
 from treegen.language import parse
-from treegen.targets.pictures.view import view_of
+from treegen.reference.paths import decision_text, trace
+from treegen.views.pictures.view import view_of
 
 PROBES = Path(__file__).with_name("probes.js").read_text(encoding="utf-8")
 

@@ -9,11 +9,11 @@ import pytest
 from tests.strategies import random_brain
 from tests.views.samples import random_columns
 from treegen import ir
-from treegen.analysis.explain import Situation, explanation
-from treegen.analysis.explain.changes import smallest_changes
-from treegen.analysis.paths import trace
-from treegen.interpreter import decide
+from treegen.batch import decide
 from treegen.language import parse
+from treegen.reference.paths import trace
+from treegen.views.explain import Situation, explanation
+from treegen.views.explain.changes import smallest_changes
 
 
 def explained(declarations, condition, *pairs):

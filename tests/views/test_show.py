@@ -11,7 +11,7 @@ import treegen
 from tests.views.samples import GUARD, HOSTILE, balanced, named_with
 from treegen.api import showing
 from treegen.language import parse
-from treegen.targets.pictures import terminal
+from treegen.views.pictures import terminal
 
 WITH_ROWS = ("ranger.tgen", "--data", "ranger.csv", "--target", "did")
 

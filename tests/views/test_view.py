@@ -6,11 +6,11 @@ import pytest
 from tests.strategies import random_brain
 from tests.views.samples import GUARD, random_evidence
 from treegen.api.showing import FORMATS, picture_of
-from treegen.interpreter import decide
+from treegen.batch import decide
 from treegen.language import parse
-from treegen.targets.pictures import terminal
-from treegen.targets.pictures.tally import Rows, gather
-from treegen.targets.pictures.view import view_of
+from treegen.views.pictures import terminal
+from treegen.views.pictures.tally import Rows, gather
+from treegen.views.pictures.view import view_of
 
 
 def evidence_of(brain, columns, recorded, labels):

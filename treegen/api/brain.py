@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from treegen.api import building
-from treegen.api.loading import PathLike, collector_paused, load_ir
 from treegen.diagnostics import counted
 from treegen.ir import Brain as BrainIR
+from treegen.project import building
+from treegen.project.loading import PathLike, collector_paused, load_ir
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -7,9 +7,9 @@ from treegen import ir
 from treegen.diagnostics import Span, TreegenError, error
 from treegen.ir.notation import name_text
 from treegen.language import parse_expression
-from treegen.training.declarations import check_length
-from treegen.training.options import Options
-from treegen.training.roles import is_mentioned
+from treegen.learn.declarations import check_length
+from treegen.learn.options import Options
+from treegen.learn.roles import is_mentioned
 
 _FLAG = "--derive"
 _DEFINITION = re.compile(r"\s*(?:`(?P<quoted>[^`]+)`|(?P<plain>[^\W\d]\w*))\s*[=＝](?![=＝])\s*", re.DOTALL)

@@ -8,10 +8,10 @@ from treegen import ir
 from treegen.api.brain import Brain
 from treegen.api.prediction import decide_rows, warn
 from treegen.diagnostics import Diagnostic, counted
+from treegen.learn.evaluation import Evaluation, Scorer
+from treegen.learn.score_text import details, headline, importance_lines
+from treegen.learn.weights import row_groups, row_weights
 from treegen.tables import ReadOptions, read_table
-from treegen.training.evaluation import Evaluation, Scorer
-from treegen.training.score_text import details, headline, importance_lines
-from treegen.training.weights import row_groups, row_weights
 
 
 def evaluate(

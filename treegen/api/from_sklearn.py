@@ -11,7 +11,7 @@ from treegen.api.brain import Brain
 from treegen.diagnostics import counted, error, listing
 from treegen.ir.numbers import float32_text, to_float32
 from treegen.ir.validation import problems
-from treegen.training.names import numbers_for, unused_name
+from treegen.learn.names import numbers_for, unused_name
 
 
 def from_sklearn(model: Any, feature_names: Iterable[str] | None = None, *, name: str = "Model") -> Brain:

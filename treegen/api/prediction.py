@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from treegen import ir
+from treegen.batch import Decisions, Visitor, replay
 from treegen.diagnostics import Diagnostic, Span
-from treegen.interpreter import Decisions, Visitor, replay
 from treegen.tables import ReadOptions, Table, bind, read_table
 
 _CANONICAL_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")

@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from treegen import ir
-from treegen.api.files import refuse_foreign_files, write_files
 from treegen.diagnostics import Diagnostic
-from treegen.targets.pictures import graphs, page
-from treegen.targets.pictures import svg as drawing
-from treegen.targets.pictures.controls import Spread
-from treegen.targets.pictures.view import View, view_of
+from treegen.project.files import refuse_foreign_files, write_files
+from treegen.views.pictures import graphs, page
+from treegen.views.pictures import svg as drawing
+from treegen.views.pictures.controls import Spread
+from treegen.views.pictures.view import View, view_of
 
 if TYPE_CHECKING:
-    from treegen.interpreter import Columns, Decisions, Visitor
+    from treegen.batch import Columns, Decisions, Visitor
     from treegen.tables import Table
 
 
@@ -46,9 +46,9 @@ def picture_with_rows(
 ) -> Picture:
     """Only the page shows the report."""
     from treegen.api.prediction import decide_rows
+    from treegen.learn.evaluation import Scorer, recorded_outcomes
     from treegen.tables import bind
-    from treegen.targets.pictures.tally import Rows, gather
-    from treegen.training.evaluation import Scorer, recorded_outcomes
+    from treegen.views.pictures.tally import Rows, gather
 
     column = table.column(target)
     recorded = recorded_outcomes(brain, table, column)

@@ -10,30 +10,30 @@ from typing import Any
 import numpy as np
 
 from treegen import ir
-from treegen.api import building
 from treegen.api import training_files as files
 from treegen.api.brain import Brain
 from treegen.api.deriving import with_derived
-from treegen.api.loading import PathLike, load_ir
 from treegen.api.prediction import warn
 from treegen.api.training_files import Destination
+from treegen.arrays import Array
 from treegen.diagnostics import Diagnostic, Span, TreegenError, counted, error
-from treegen.interpreter.memory import Array
 from treegen.ir.validation import problems
 from treegen.language import print_brain, print_fragment
-from treegen.learning import Algorithm, Criterion, Progress, Step, to_block
+from treegen.learn import roles
+from treegen.learn.estimates import learn
+from treegen.learn.findings import findings
+from treegen.learn.names import type_name
+from treegen.learn.options import Binning, Options, Task, UsageError
+from treegen.learn.planning import Plan, plan, purpose
+from treegen.learn.report import Report, make_report
+from treegen.learn.report_text import report_text
+from treegen.learn.schemas import with_tree
+from treegen.learn.score_text import report_json
+from treegen.learn.trees import Algorithm, Criterion, Progress, Step, to_block
+from treegen.project import building
+from treegen.project.loading import PathLike, load_ir
 from treegen.tables import ReadOptions, Table, read_table
 from treegen.targets import GENERATED_MARK
-from treegen.training import roles
-from treegen.training.estimates import learn
-from treegen.training.findings import findings
-from treegen.training.names import type_name
-from treegen.training.options import Binning, Options, Task, UsageError
-from treegen.training.planning import Plan, plan, purpose
-from treegen.training.report import Report, make_report
-from treegen.training.report_text import report_text
-from treegen.training.schemas import with_tree
-from treegen.training.score_text import report_json
 
 
 class TrainedBrain(Brain):

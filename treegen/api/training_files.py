@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from treegen import ir
-from treegen.api import building
-from treegen.api.files import refuse_foreign_files, write_files
-from treegen.api.loading import PathLike, load_ir, read_text
 from treegen.diagnostics import Diagnostic, Span, TreegenError, error
 from treegen.ir.notation import name_text
-from treegen.training.options import UsageError
+from treegen.learn.options import UsageError
+from treegen.project import building
+from treegen.project.files import refuse_foreign_files, write_files
+from treegen.project.loading import PathLike, load_ir, read_text
 
 _SEAL = "# Learned by treegen. Training again overwrites this file only while it is unedited (v1 {})."
 _SEALED = re.compile(re.escape(_SEAL).replace(r"\{\}", "([0-9a-f]{16})") + "\n(.*)", re.DOTALL)

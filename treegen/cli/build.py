@@ -9,11 +9,11 @@ from pathlib import Path
 import click
 
 from treegen import ir
-from treegen.api import building
-from treegen.api.files import is_current
-from treegen.api.loading import load_ir
 from treegen.cli.target_options import checked_targets, namespace_option, report_written
 from treegen.diagnostics import Diagnostic, TreegenError
+from treegen.project import building
+from treegen.project.files import is_current
+from treegen.project.loading import load_ir
 from treegen.targets import TARGETS
 
 _POLL_SECONDS = 0.1

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from treegen.analysis.check import Report, check
-from treegen.analysis.dead_rules import Finding
-from treegen.api.loading import load_ir
+from treegen.check.check import Report, check
+from treegen.check.dead_rules import Finding
 from treegen.cli.solver_options import timeout_option
 from treegen.diagnostics import Span, TreegenError, counted
+from treegen.project.loading import load_ir
 
 _JSON_VERSION = 1
 

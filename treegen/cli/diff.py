@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 import click
 
 from treegen import ir
-from treegen.analysis.diff import Comparison, compare
-from treegen.analysis.examples import Example
-from treegen.analysis.paths import MOST_PATH_LINES, decision_text
-from treegen.analysis.redeclared import decision_changes, declaration_changes
-from treegen.api.loading import load_ir
+from treegen.check.diff import Comparison, compare
+from treegen.check.examples import Example
+from treegen.check.redeclared import decision_changes, declaration_changes
 from treegen.cli.solver_options import timeout_option
 from treegen.cli.table_options import table_options
 from treegen.diagnostics import counted, listing
+from treegen.project.loading import load_ir
+from treegen.reference.paths import MOST_PATH_LINES, decision_text
 
 if TYPE_CHECKING:
     from treegen.tables import ReadOptions

@@ -33,8 +33,8 @@ def command(
 ) -> None:
     """Score rules, learned or written, against recorded decisions."""
     from treegen.api import evaluation
-    from treegen.api.loading import load_ir
-    from treegen.training.score_text import report_json
+    from treegen.learn.score_text import report_json
+    from treegen.project.loading import load_ir
 
     result, notices = evaluation.run(load_ir(rules), list(data), target, read_options, weight, group, seed)
     for notice in notices:

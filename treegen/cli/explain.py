@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from treegen.api.loading import load_ir
 from treegen.cli.table_options import table_options
 from treegen.diagnostics import Span, counted, error
+from treegen.project.loading import load_ir
 
 if TYPE_CHECKING:
     from treegen import ir
-    from treegen.analysis.explain import Situation
     from treegen.tables import ReadOptions, Table
+    from treegen.views.explain import Situation
 
 
 @click.command("explain")
@@ -37,7 +37,7 @@ def command(
 
     NAME is an input, a param, or memory: current, elapsed or since.ACTION.
     """
-    from treegen.analysis.explain import Situation, explanation
+    from treegen.views.explain import Situation, explanation
 
     if (data is None) != (row is None):
         raise click.UsageError("--data and --row go together: a table, and the row of it to explain")
@@ -61,8 +61,8 @@ def _situation_in_row(brain: ir.Brain, table: Table, row: int, seed: int) -> Sit
     """The NPC that `predict` has at this row, with its seed and the memory of its run's earlier rows."""
     import numpy as np
 
-    from treegen.analysis.explain import Situation
     from treegen.tables import bind
+    from treegen.views.explain import Situation
 
     if row >= table.size:
         raise error(

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from treegen.api.files import is_current, write_files
-from treegen.api.loading import read_text
 from treegen.diagnostics import Diagnostic, Span, TreegenError
 from treegen.language.formatter import format_rules
+from treegen.project.files import is_current, write_files
+from treegen.project.loading import read_text
 
 
 @click.command("fmt")

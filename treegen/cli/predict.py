@@ -4,9 +4,9 @@ import sys
 
 import click
 
-from treegen.api.loading import load_ir
 from treegen.api.prediction import decide_rows
 from treegen.cli.table_options import table_options
+from treegen.project.loading import load_ir
 from treegen.tables import ReadOptions, read_table
 from treegen.tables.writing import decisions_csv
 

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 import click
 
 from treegen.api import showing
-from treegen.api.loading import load_ir
 from treegen.cli.table_options import table_options
 from treegen.diagnostics import listing
-from treegen.targets.pictures import terminal
+from treegen.project.loading import load_ir
+from treegen.views.pictures import terminal
 
 if TYPE_CHECKING:
     from treegen.tables import ReadOptions

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from treegen.api.building import target_names
 from treegen.diagnostics import TreegenError, counted
+from treegen.project.building import target_names
 
 
 def checked_targets(

@@ -2,11 +2,11 @@
 
 import click
 
-from treegen.analysis.paths import MOST_PATH_LINES, place_text
-from treegen.analysis.testing import run_tests
-from treegen.api.loading import load_ir
+from treegen.check.testing import run_tests
 from treegen.diagnostics import Diagnostic, counted
 from treegen.ir.notation import quoted, statement_text
+from treegen.project.loading import load_ir
+from treegen.reference.paths import MOST_PATH_LINES, place_text
 
 _MOST_PATHS, _MOST_RULES_LISTED = 20, 50
 

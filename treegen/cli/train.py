@@ -113,8 +113,8 @@ def command(
     """
     from treegen.api import training
     from treegen.api.training_files import Destination
-    from treegen.training.options import Options, UsageError
-    from treegen.training.report_text import details_text, summary_text
+    from treegen.learn.options import Options, UsageError
+    from treegen.learn.report_text import details_text, summary_text
 
     rule_file, report_file = (Path(name) if name and name != "-" else None for name in (output, report))
     try:

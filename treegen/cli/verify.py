@@ -4,15 +4,15 @@ import click
 import numpy as np
 
 from treegen import ir
-from treegen.analysis.probes import Probes, make_probes
-from treegen.api.loading import load_ir
+from treegen.arrays import Array
 from treegen.cli.table_options import table_options
 from treegen.cli.target_options import checked_targets
 from treegen.diagnostics import Diagnostic, Span, counted, error
-from treegen.interpreter.memory import Array
+from treegen.project.loading import load_ir
 from treegen.tables import ReadOptions, Table, bind, read_table
 from treegen.verify import toolchain
 from treegen.verify.comparison import RUNNERS, compare
+from treegen.verify.probes import Probes, make_probes
 from treegen.verify.report import report
 
 _MOST_RECORDED_VALUES = 100_000_000  # a harness reads its probes at once, and .NET stops at 2 GB

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from treegen import ir
-from treegen.interpreter import Decisions
-from treegen.interpreter.memory import RESULT
+from treegen.batch import Decisions
+from treegen.batch.memory import RESULT
 from treegen.ir.labels import csv_cell
 from treegen.tables.texts import Array
 

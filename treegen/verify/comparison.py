@@ -7,9 +7,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from treegen.analysis.probes import Probes
-from treegen.interpreter.memory import Array
+from treegen.arrays import Array
 from treegen.verify.exchange import Results, expected_results, read_results
+from treegen.verify.probes import Probes
 from treegen.verify.runners import csharp, csharp_json, javascript, python
 from treegen.verify.runners.workspace import Workspace
 from treegen.verify.toolchain import RUNTIMES, MissingToolError, ProgramError, Toolchain, execute

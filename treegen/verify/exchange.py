@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treegen.analysis.probes import Probes
-from treegen.interpreter import Decisions
-from treegen.interpreter.memory import Array
+from treegen.arrays import Array
+from treegen.batch import Decisions
+from treegen.verify.probes import Probes
 
 RULE, ACTION, LABEL, FIRST_ARGUMENT = range(4)
 THREW = -1

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from treegen import ir
-from treegen.analysis.paths import place_text, shown
-from treegen.analysis.probes import Probes
-from treegen.analysis.probes.timelines import CONTINUES, settable
 from treegen.diagnostics import counted, listing
 from treegen.ir.notation import name_text
 from treegen.ir.numbers import to_float32
+from treegen.reference.paths import place_text, shown
 from treegen.verify.comparison import Comparison, Outcome
 from treegen.verify.exchange import ACTION, FIRST_ARGUMENT, LABEL, RULE, THREW, Results
+from treegen.verify.probes import Probes
+from treegen.verify.probes.timelines import CONTINUES, settable
 
 _MOST_EXAMPLES = 3
 _MOST_STEPS = 30

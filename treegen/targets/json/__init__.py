@@ -3,7 +3,6 @@
 from treegen import ir
 from treegen.targets import Options
 from treegen.targets.identifiers import brain_stem
-from treegen.targets.json.reading import load
 from treegen.targets.json.writing import SCHEMA_FILE, declarations_json, to_json
 from treegen.targets.templating import render_template, static_file
 
@@ -15,7 +14,6 @@ __all__ = [
     "declarations_json",
     "file_name",
     "javascript_runtime",
-    "load",
     "render",
     "to_json",
 ]

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from treegen import ir
-from treegen.analysis.probes.timelines import is_optional, settable
 from treegen.targets.csharp.names import CSharpNames
+from treegen.verify.probes.timelines import is_optional, settable
 from treegen.verify.runners.workspace import Workspace
 
 

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from treegen import ir
-from treegen.analysis.probes.timelines import settable
 from treegen.targets.json import JAVASCRIPT_FILE, file_name
+from treegen.verify.probes.timelines import settable
 from treegen.verify.runners.workspace import Workspace
 
 

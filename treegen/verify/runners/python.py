@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from treegen import ir
-from treegen.analysis.probes.timelines import is_optional, settable
 from treegen.targets.python.names import PythonNames
+from treegen.verify.probes.timelines import is_optional, settable
 from treegen.verify.runners.workspace import Workspace
 
 

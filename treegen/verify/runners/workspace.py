@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from treegen import targets
-from treegen.analysis.probes import Probes
 from treegen.targets.templating import render_template
 from treegen.verify.exchange import write_probes
+from treegen.verify.probes import Probes
 from treegen.verify.toolchain import Toolchain
 
 

@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+from tests.strategies import brains
+from treegen import ir
+from treegen.batch import Memory, decide, replay
+from treegen.language import parse
+
+
+def timeline(rules, xs, dt=1.0, seed=0):
+    brain = parse(f"brain B\ninput x: float\naction a, b, go(speed: float)\ndecide:\n{rules}")
+    size = len(xs)
+    return replay(
+        brain, {"x": np.array(xs, float)}, size, np.zeros(size, int), np.broadcast_to(dt, size), seed
+    )
+
+
+def test_elapsed_is_zero_at_first_and_restarts_only_on_a_change():
+    made = timeline(" if x > 0: a\n go(speed: elapsed)", [0, 0, 0, 1, 0, 0], [5, 1, 2, 1, 4, 8])
+    assert list(made.arguments["speed"]) == [0, 1, 3, 0, 4, 8]
+
+
+def test_a_negative_or_unknown_dt_is_zero():
+    assert list(timeline(" go(speed: elapsed)", [0] * 4, [0, 1, -5, np.nan]).arguments["speed"]) == [
+        0,
+        1,
+        1,
+        1,
+    ]
+
+
+def test_keep_repeats_the_arguments_and_does_not_restart_since():
+    made = timeline(" if x == 0: keep\n go(speed: min(since(go), 99))", [0, 0, 0, 1, 0])
+    assert list(made.rule) == [2, 1, 1, 2, 1]
+    assert list(made.action) == [2] * 5
+    assert list(made.arguments["speed"]) == [99, 99, 99, 3, 3]
+
+
+def test_timers_are_right_after_a_thousand_hours():
+    made = timeline(" go(speed: elapsed - 3600000)", [0] * 4, [0, 3_600_000, 1 / 64, 1 / 64])
+    assert list(made.arguments["speed"][2:]) == [1 / 64, 2 / 64]
+
+
+def fractions(seed, count):
+    """The documented generator, in plain integers."""
+    for step in range(1, count + 1):
+        bits = (seed + step * 0x9E3779B9) % 2**32
+        bits = (bits ^ bits >> 16) * 0x85EBCA6B % 2**32
+        bits = (bits ^ bits >> 13) * 0xC2B2AE35 % 2**32
+        yield (bits ^ bits >> 16) / 2**32
+
+
+@pytest.mark.parametrize(
+    ("header", "held_for"), [("choose every 0", 1), ("choose every 4", 4), ("choose", 200)]
+)
+def test_choose_draws_the_documented_numbers_at_its_period(header, held_for):
+    made = timeline(f" {header}:\n  3: a\n  1: b", [0] * 200, seed=7)
+    picks = [int(fraction >= 0.75) for fraction in fractions(7, 200 // held_for)]
+    assert list(made.action) == list(np.repeat(picks, held_for))
+
+
+def test_choose_draws_again_after_a_decision_that_did_not_reach_it():
+    made = timeline(" if x > 0: go(speed: 0)\n choose:\n  1: a\n  1: b", [0, 0, 1] * 30)
+    picks = [int(fraction >= 0.5) for fraction in fractions(0, 30)]
+    assert list(made.action[0::3]) == list(made.action[1::3]) == picks
+
+
+@settings(max_examples=80)
+@given(brains(small=True))
+def test_replaying_interleaved_runs_is_deciding_one_row_at_a_time(brain):
+    chance = np.random.default_rng(1)
+    size = 60
+    runs = chance.choice(3, size, p=[0.8, 0.15, 0.05])
+    dt = chance.choice([0.1, 0.5, 0.0], size)
+    columns = {
+        each.name: np.repeat(chance.integers(0, 2 if each.type is ir.BOOL else 3, size // 12), 12).astype(
+            float
+        )
+        for each in brain.inputs
+    }
+    replayed = replay(brain, columns, size, runs, dt, seed=5)
+    memories = [Memory.fresh(brain, 5 + run) for run in range(3)]
+    for row in range(size):
+        now = {name: column[row : row + 1] for name, column in columns.items()}
+        made = decide(brain, now, 1, memories[runs[row]], dt[row])
+        assert (made.rule[0], made.action[0]) == (replayed.rule[row], replayed.action[row])
+        for name, values in made.arguments.items():
+            np.testing.assert_array_equal(values[0], replayed.arguments[name][row])

@@ -1,1 +1,0 @@
-"""Questions about a brain that need more than one decision: proofs, probes and explanations."""

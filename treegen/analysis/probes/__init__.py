@@ -1,6 +1,0 @@
-"""Makes the inputs on which generated code is likeliest to differ from the interpreter."""
-
-from treegen.analysis.probes.making import make_probes
-from treegen.analysis.probes.timelines import Probes
-
-__all__ = ["Probes", "make_probes"]

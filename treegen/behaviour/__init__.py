@@ -1,0 +1,1 @@
+"""Reads behaviour JSON back into a brain."""

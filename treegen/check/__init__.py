@@ -1,0 +1,1 @@
+"""Questions about a brain that need more than one decision: tests, proofs and differences."""

@@ -1,0 +1,45 @@
+"""Everything that `treegen check` asks of a brain."""
+
+from dataclasses import dataclass
+
+from treegen import ir
+from treegen.check.claims import ClaimResult, settle_claim
+from treegen.check.dead_rules import Finding, constant_conditions, dead_rules
+from treegen.check.examples import assumptions
+from treegen.check.proving.prover import Prover
+from treegen.check.proving.reachability import Reachability
+from treegen.check.proving.solver import Deadline
+from treegen.check.proving.world import World
+from treegen.check.unused import unused_declarations
+from treegen.diagnostics import Span
+
+
+@dataclass(frozen=True)
+class Report:
+    findings: list[Finding]  # by file and line
+    claims: list[ClaimResult]
+    assumptions: str
+
+    @property
+    def passed(self) -> bool:
+        return all(finding.diagnostic.severity != "error" for finding in self.findings)
+
+
+def check(brain: ir.Brain, seconds: float) -> Report:
+    """`seconds` is the solver's time for each claim, and for the search for dead rules."""
+    prover = Prover(World([brain]))
+    flow = prover.now.flows[0]
+    found = Reachability(prover, Deadline(seconds))
+    claims = [settle_claim(prover, claim, seconds) for claim in brain.claims]
+    findings = [
+        *constant_conditions(flow, found),
+        *dead_rules(flow, found),
+        *(Finding("unused", notice) for notice in unused_declarations(brain)),
+        *(
+            Finding("broken-claim" if each.example else "unproved-claim", each.diagnostic())
+            for each in claims
+            if each.status != "proved"
+        ),
+    ]
+    findings.sort(key=lambda finding: (finding.diagnostic.span or Span(""))[:3])
+    return Report(findings, claims, assumptions(prover.world))

@@ -1,0 +1,83 @@
+"""Reads what is to be learned: the task, and the classes or numbers."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from treegen import ir
+from treegen.arrays import Array
+from treegen.diagnostics import Span, error, listing
+from treegen.learn.options import Options, Task
+from treegen.tables.table import MAX_CATEGORIES, Column, Table
+
+_MOST_INTEGER_CLASSES = 20
+_GLANCE_ROWS = 1000
+
+
+class ChosenTask(NamedTuple):
+    task: Task
+    reason: str
+
+
+def choose_task(table: Table, options: Options, schema: ir.Brain | None) -> ChosenTask:
+    target = table.column(options.target)
+    chosen = _asked_task(options) or _natural_task(target)
+    if schema is not None and (schema.actions or schema.trees):
+        needed: Task = "classify" if schema.actions else "regress"
+        reason = "the schema has actions" if schema.actions else "the schema returns float"
+        if _asked_task(options) and chosen.task != needed:
+            raise error(f"{chosen.reason}, but {reason}", schema.span)
+        chosen = ChosenTask(needed, reason)
+    if chosen.task == "regress" and target.kind == "category":
+        message = f"{chosen.reason}, but column '{target.name}' holds text: {listing(target.categories, 5)}"
+        raise error(message, Span(table.name))
+    if chosen.task == "regress" and options.criterion not in (None, "mse") and options.label_bins is None:
+        raise error(
+            f"--criterion {options.criterion} scores classes, but '{target.name}' is taken as numbers",
+            Span(table.name),
+            "use --criterion mse, cut the numbers into buckets with --label-bins, or pass --task classify",
+        )
+    return chosen
+
+
+def _asked_task(options: Options) -> ChosenTask | None:
+    tasks: tuple[Task, ...] = ("classify", "regress")
+    asked = [ChosenTask(task, f"{flag} was given") for task in tasks if (flag := options.asking_for(task))]
+    return asked[0] if asked else None
+
+
+def _natural_task(target: Column) -> ChosenTask:
+    if target.kind in ("category", "bool"):
+        return ChosenTask("classify", "it holds " + ("true and false" if target.kind == "bool" else "text"))
+    few = ChosenTask("classify", f"it holds at most {_MOST_INTEGER_CLASSES} distinct integers")
+    if target.kind == "int" and int(target.values.max()) - int(target.values.min()) < _MOST_INTEGER_CLASSES:
+        return few
+    # A glance at the first rows spares a long column of measurements from being sorted.
+    for values in (target.values[:_GLANCE_ROWS], target.values):
+        distinct = np.unique(values).astype(np.float64)
+        distinct = distinct[~np.isnan(distinct)]
+        if (distinct != np.floor(distinct)).any() or np.isinf(distinct).any():
+            return ChosenTask("regress", "it holds fractional numbers")
+        if len(distinct) > _MOST_INTEGER_CLASSES:
+            return ChosenTask("regress", f"it holds more than {_MOST_INTEGER_CLASSES} distinct integers")
+    return few
+
+
+def class_column(table: Table, target: str) -> Column:
+    labels = table.column(target).as_category()
+    if len(labels.categories) > MAX_CATEGORIES:
+        raise error(
+            f"'{labels.name}' has {len(labels.categories):,} classes, and the limit is {MAX_CATEGORIES:,}",
+            Span(table.name),
+            "check --target; numbers can be learned with --task regress",
+        )
+    return labels
+
+
+def target_numbers(table: Table, target: str) -> Array:
+    column = table.column(target)
+    too_large = np.abs(column.values) > np.finfo(np.float32).max
+    if too_large.any():
+        message = f"this '{column.name}' does not fit in a 32-bit float"
+        raise error(message, table.place(int(too_large.argmax())))
+    return column.values if column.values.dtype.kind == "f" else column.values.astype(np.float64)

@@ -1,0 +1,147 @@
+"""Turns a table and the user's options into declarations, and a problem for the learner."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from treegen import ir
+from treegen.arrays import Array
+from treegen.batch import Frame
+from treegen.diagnostics import Diagnostic, Span
+from treegen.ir.labels import in_order
+from treegen.ir.notation import name_text
+from treegen.learn import outcomes, roles, schemas
+from treegen.learn.declarations import as_members, declare_actions, declare_inputs, signature_changes
+from treegen.learn.options import Options
+from treegen.learn.trees import Problem
+from treegen.learn.weights import balanced, row_groups, row_weights
+from treegen.tables import Column, Table
+from treegen.tables.names import matched
+
+# Adds the lets of `--derive` to some declarations. It needs the parser, which this layer may not import.
+Deriver = Callable[[ir.Brain], ir.Brain]
+
+_NOTHING = ir.Brain("", ())
+
+
+@dataclass(frozen=True)
+class Plan:
+    table: Table  # the rows that are learned from
+    brain: ir.Brain  # the declarations, and a schema's hand-written trees
+    derived: tuple[ir.Let, ...]
+    task: outcomes.ChosenTask
+    problem: Problem
+    refs: tuple[ir.Ref, ...]  # for each feature
+    acts: tuple[ir.Act, ...]  # for each class
+    weights: Array | None  # the user's own, without the balancing of classes
+    group: str | None
+    left_out: dict[str, str]
+    notices: tuple[Diagnostic, ...]
+
+    @cached_property
+    def column_of(self) -> dict[str, str]:
+        """The table's spelling of each input that it has."""
+        return matched([each.name for each in self.brain.inputs], self.table.columns)
+
+
+def plan(
+    table: Table, options: Options, derive: Deriver, schema: ir.Brain | None, earlier: ir.Brain | None
+) -> Plan:
+    """`earlier` is the brain that the output file holds now."""
+    if schema is not None and options.tree is not None:
+        reached = schemas.rows_reaching(schema, options.tree, table, options.target, options.seed)
+        table = table.take(reached)
+    table = table.labelled(options.target)
+    task = outcomes.choose_task(table, options, schema)
+    left_out = roles.left_out(table, options, schema)
+    notices = list(table.notices)
+    if schema is None:
+        brain, features = _from_table(table, options, left_out, earlier or _NOTHING)
+        notices += signature_changes(earlier or _NOTHING, brain)
+    else:
+        brain, features = schema, _from_schema(table, schema, left_out, notices)
+    written_lets = schemas.usable_lets(brain, [column.name for column in features])
+    brain, lets_before = derive(brain), len(brain.lets)
+    derived = brain.lets[lets_before:]
+    # Ties go to the leftmost feature, and whoever named a quantity would rather read that name.
+    features = [*_let_features([*derived, *written_lets], brain, table), *features]
+
+    weights = row_weights(table, options.weight)
+    group, groups = row_groups(table, options.group)
+    acts: list[ir.Act] = []
+    if task.task == "regress":
+        problem = Problem(
+            tuple(features), outcomes.target_numbers(table, options.target), (), weights, groups
+        )
+    else:
+        brain, labels = _classes(table, options.target, brain, earlier or _NOTHING)
+        learning_weights = balanced(labels.values, weights) if options.balanced else weights
+        problem = Problem(tuple(features), labels.values, labels.categories, learning_weights, groups)
+        for act, notice in schemas.acts_for(brain, labels, table, options.tree):
+            acts.append(act)
+            notices += [notice] if notice else []
+    refs = tuple(ir.Ref(column.name, brain.values[column.name].type) for column in features)
+    return Plan(
+        table, brain, derived, task, problem, refs, tuple(acts), weights, group, left_out, tuple(notices)
+    )
+
+
+def _from_table(
+    table: Table, options: Options, left_out: dict[str, str], earlier: ir.Brain
+) -> tuple[ir.Brain, list[Column]]:
+    """Every usable column is an input, used or not, so that the signature does not change with the tree."""
+    columns = []
+    for name, column in table.columns.items():
+        reason = left_out.get(name)
+        if reason == roles.EMPTY and name in earlier.values:  # the game passes it still
+            unknowns = np.full(table.size, np.nan)
+            columns.append(schemas.as_feature(name, earlier.values[name].type, unknowns, earlier))
+        elif reason is None or (reason != roles.TARGET and roles.is_mentioned(name, options.derive)):
+            roles.check_categories(column, table)
+            columns.append(column)
+    brain, declared = declare_inputs(columns, earlier)
+    return brain, [new for old, new in zip(columns, declared, strict=True) if old.name not in left_out]
+
+
+def _from_schema(
+    table: Table, schema: ir.Brain, left_out: dict[str, str], notices: list[Diagnostic]
+) -> list[Column]:
+    found = matched([each.name for each in schema.inputs], table.columns)
+    for name in (each.name for each in schema.inputs if each.name not in found):
+        message = f"there is no column for input '{name}', so the learned rules cannot use it"
+        notices.append(Diagnostic(message, Span(table.name), severity="notice"))
+    inputs = tuple(each for each in schema.inputs if found.get(each.name) not in (None, *left_out))
+    columns, more = schemas.bind_values(table, schema, inputs)
+    notices += more
+    return [schemas.as_feature(each.name, each.type, columns[each.name], schema) for each in inputs]
+
+
+def _let_features(lets: Sequence[ir.Let], brain: ir.Brain, table: Table) -> list[Column]:
+    if not lets:
+        return []
+    refs = [ir.Ref(let.name, let.type) for let in lets]
+    frame = Frame(brain, schemas.bind_values(table, brain, lets)[0], table.size)
+    return [schemas.as_feature(ref.name, ref.type, frame.evaluate(ref), brain) for ref in refs]
+
+
+def _classes(table: Table, target: str, brain: ir.Brain, earlier: ir.Brain) -> tuple[ir.Brain, Column]:
+    """The brain with its actions, and the target as positions among those that occur, in sorted order."""
+    if brain.actions:
+        labels = schemas.recorded_actions(brain, table, target)
+    else:
+        labels = outcomes.class_column(table, target)
+        same_question = earlier.doc.startswith(purpose(labels.name))
+        carried_on = same_question or matched(labels.categories, earlier.action_named)
+        brain = replace(brain, actions=declare_actions(labels, earlier.actions if carried_on else ()))
+        labels = as_members(labels, list(brain.action_named))
+    occurring = in_order(labels.categories[at] for at in np.flatnonzero(np.bincount(labels.values)))
+    position = {name: at for at, name in enumerate(occurring)}
+    moved = np.array([position.get(name, -1) for name in labels.categories], np.int16)
+    return brain, Column(labels.name, "category", moved[labels.values], tuple(occurring))
+
+
+def purpose(target: str) -> str:
+    """How a learned brain's documentation starts."""
+    return f"Predicts {name_text(target)}, "

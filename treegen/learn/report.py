@@ -1,0 +1,130 @@
+"""What training found, as plain data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from treegen.ir.notation import expression_text, name_text
+from treegen.learn import roles
+from treegen.learn.estimates import HeldOut, Trial, compare, hold_out, score
+from treegen.learn.options import Options
+from treegen.learn.planning import Plan
+from treegen.learn.scores import Scores
+from treegen.learn.trees import Progress, Step, Tree, condition
+from treegen.learn.trees.questions import Question, Switch
+from treegen.tables import Column
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How one column was read."""
+
+    name: str
+    type: str  # float, int, bool or category; empty for a column that was dropped unread
+    range: tuple[float, float] | None
+    categories: list[str]
+    unknown: int
+    role: str  # "input", "derived", or why the rules do not use it
+
+
+@dataclass(frozen=True)
+class Candidate:
+    test: str
+    impurity: float  # what is left after the split
+    score: float
+
+
+@dataclass(frozen=True)
+class Split:
+    """How each candidate scored at one node."""
+
+    path: list[str]
+    rows: int
+    impurity: float
+    candidates: list[Candidate]
+    chosen: str  # `auto` may have refined it into a test that is not among the candidates
+
+
+@dataclass(frozen=True)
+class Report:
+    target: str
+    task: str
+    task_reason: str
+    algorithm: str
+    criterion: str
+    rows: int
+    leaves: int
+    columns: list[Reading]
+    held_out: HeldOut | None
+    training: Scores  # on the rows that the tree was fitted to, which flatters it
+    importance: dict[str, float]
+    comparison: list[Trial]
+    trace: list[Split]
+
+
+def make_report(
+    plan: Plan, options: Options, tree: Tree, leaves: int, steps: Sequence[Step], progress: Progress
+) -> Report:
+    problem = plan.problem
+    shares = zip((ref.name for ref in plan.refs), tree.importances().tolist(), strict=True)
+    return Report(
+        target=plan.table.column(options.target).name,
+        task=plan.task.task,
+        task_reason=plan.task.reason,
+        algorithm=options.algorithm,
+        criterion=options.settings.criterion_for(problem),
+        rows=problem.size,
+        leaves=leaves,
+        columns=_readings(plan, options),
+        held_out=hold_out(plan, options, progress),
+        training=score(plan, slice(None), tree.predict(problem.features, problem.size)),
+        importance=dict(sorted(shares, key=lambda named: -named[1])),
+        comparison=compare(plan, options, progress) if options.compare else [],
+        trace=[_split(step, plan, tree) for step in steps],
+    )
+
+
+def _readings(plan: Plan, options: Options) -> list[Reading]:
+    table = plan.table
+    derived = {let.name for let in plan.derived}
+    as_learned = {
+        plan.column_of[column.name]: column
+        for column in plan.problem.features
+        if column.name in plan.column_of
+    }
+    return [
+        *(
+            _reading(as_learned.get(name, column), plan.left_out.get(name, "input"))
+            for name, column in table.columns.items()
+        ),
+        *(_reading(column, "derived") for column in plan.problem.features if column.name in derived),
+        *(Reading(name, "", None, [], 0, roles.DROPPED) for name in roles.unread(options)),
+    ]
+
+
+def _reading(column: Column, role: str) -> Reading:
+    unknown = column.unknown
+    known = column.values[~unknown] if unknown.any() else column.values
+    categories, extent = [], None
+    if column.kind == "category":
+        categories = [column.categories[at] for at in np.flatnonzero(np.bincount(known))]
+    elif column.kind != "bool" and len(known):
+        # By way of its text, so that a 32-bit 0.1 is not shown as 0.10000000149.
+        extent = float(str(known.min())), float(str(known.max()))
+    return Reading(column.name, column.kind, extent, categories, len(unknown) - len(known), role)
+
+
+def _split(step: Step, plan: Plan, tree: Tree) -> Split:
+    def text(question: Question, branch: int | None = None) -> str:
+        if branch is None and isinstance(question, Switch):
+            return name_text(plan.refs[question.term.feature].name)
+        return expression_text(condition(question, tree.features, plan.refs, branch or 0), plan.brain)
+
+    return Split(
+        [text(question, branch) for question, branch in step.path],
+        int(step.rows),
+        float(step.impurity),
+        [Candidate(text(each.question), float(each.impurity), float(each.score)) for each in step.candidates],
+        text(step.chosen),
+    )

@@ -1,0 +1,84 @@
+"""Writes a fitted tree's questions as IR expressions, in the words that a person would use."""
+
+from collections.abc import Iterable, Sequence
+
+from treegen import ir
+from treegen.learn.trees.questions import All, Among, Cut, Features, Question, Same, Switch, Term, Unknown
+from treegen.tables.table import Column
+
+
+def condition(question: Question, features: Features, refs: Sequence[ir.Expr], branch: int = 0) -> ir.Expr:
+    """What holds for the rows that take a branch of the question."""
+    if isinstance(question, All):
+        every = ir.Logic("and", tuple(condition(each, features, refs) for each in question.questions))
+        return ir.Not(every) if branch else every
+    if isinstance(question, Switch):
+        group = question.groups[branch]
+        listed = tuple(sorted(each for other in question.groups for each in other))
+        question = Among(question.term, group or listed, negated=not group)
+    elif branch:
+        question = question.opposite()
+    column, subject = features[question.term.feature], refs[question.term.feature]
+    match question:
+        case Cut():
+            return _flag(question, subject) if subject.type is ir.BOOL else _cut(question, refs)
+        case Among(_, (_,)):
+            (member,) = members(question.members, column, subject)
+            return ir.Compare("!=" if question.negated else "==", subject, member)
+        case Among():
+            found: ir.Expr = ir.In(subject, members(question.members, column, subject))
+        case Unknown():
+            found = ir.IsUnknown(_quantity(question.term, refs))
+        case Same():
+            other = refs[question.term.features[1]]
+            if column.kind != "category" or subject.type == other.type:
+                return ir.Compare("!=" if question.negated else "==", subject, other)
+            found = _same_across_enums(column, subject, other)
+    return ir.Not(found) if question.negated else found
+
+
+def members(positions: Iterable[int], column: Column, subject: ir.Expr) -> tuple[ir.Literal, ...]:
+    """Categories as literals. A column of whole numbers may have been read as categories."""
+    names = [column.categories[position] for position in positions]
+    return tuple(ir.Literal(int(name) if subject.type is ir.INT else name, subject.type) for name in names)
+
+
+def _quantity(term: Term, refs: Sequence[ir.Expr]) -> ir.Expr:
+    first = refs[term.feature]
+    return first if term.other is None else ir.Arithmetic(term.op, first, refs[term.other])
+
+
+def _cut(cut: Cut, refs: Sequence[ir.Expr]) -> ir.Expr:
+    quantity = _quantity(cut.term, refs)
+    if cut.or_unknown and cut.term.other is not None:
+        return ir.Not(_cut(cut.opposite(), refs))
+    if cut.compares_two:
+        return ir.Compare(cut.op, *(refs[each] for each in cut.term.features))
+    whole = quantity.type is ir.INT or (abs(cut.value) < 2**31 and cut.value == int(cut.value))
+    limit = ir.Literal(int(cut.value), ir.INT) if whole else ir.Literal(cut.value, ir.FLOAT)
+    compared = ir.Compare(cut.op, quantity, limit)
+    if cut.or_unknown and cut.op != "!=":
+        return ir.Logic("or", (ir.IsUnknown(quantity), compared))
+    return compared
+
+
+def _flag(cut: Cut, subject: ir.Expr) -> ir.Expr:
+    """A cut between false and true. An unknown bool counts as false, unless it is compared."""
+    false = ir.Literal(False, ir.BOOL)
+    if cut.op in (">", ">="):
+        return ir.Compare("!=", subject, false) if cut.or_unknown else subject
+    return ir.Not(subject) if cut.or_unknown else ir.Compare("==", subject, false)
+
+
+def _same_across_enums(column: Column, left: ir.Expr, right: ir.Expr) -> ir.Expr:
+    """Values of different enums cannot be compared, so their members are, one by one."""
+    everyone = range(len(column.categories))
+    return ir.Logic(
+        "or",
+        tuple(
+            ir.Logic("and", (ir.Compare("==", left, first), ir.Compare("==", right, second)))
+            for first, second in zip(
+                members(everyone, column, left), members(everyone, column, right), strict=True
+            )
+        ),
+    )

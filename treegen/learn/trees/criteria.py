@@ -1,0 +1,203 @@
+"""The scorers: Gini, entropy, squared error, and the one that suits a split to its subtrees."""
+
+import math
+
+import numpy as np
+
+from treegen.learn.trees.problem import Array, Problem, Settings
+from treegen.learn.trees.scoring import Entry, Scorer, fixed_point
+from treegen.learn.trees.tree import Node
+
+_CATEGORY_ORDERS = 4
+_NO_SHARES = np.empty(0)
+
+
+def _moments(values: Array, weights: Array | None) -> tuple[float, float]:
+    """Mean and variance. Measured from the first value, so that equal values have no variance at all."""
+    offsets = values - values[0]
+    weight = len(values) if weights is None else float(weights.sum())
+    shift = float((offsets if weights is None else offsets * weights).sum()) / weight
+    offsets -= shift
+    offsets *= offsets
+    mean, variance = (
+        float(values[0]) + shift,
+        float((offsets if weights is None else offsets * weights).sum()) / weight,
+    )
+    return (0.0 if mean * mean < 1e-14 * variance else mean), variance  # what is left where values cancel
+
+
+class Gini(Scorer):
+    """For classes, or buckets of `numbers`. `softness` blends the loss from errors to Brier's score."""
+
+    def __init__(
+        self,
+        labels: Array,
+        classes: int,
+        weights: Array | None,
+        min_leaf: int,
+        softness: float,
+        numbers: Array | None = None,
+    ) -> None:
+        super().__init__(weights, classes, min_leaf)
+        self.labels = labels.astype(np.min_scalar_type(classes + 1))
+        self.classes, self.softness, self.numbers = classes, softness, numbers
+        self.entries.append(Entry(self.labels, self.amounts))
+
+    def weight(self, sums: Array) -> Array:
+        weight: Array = sums[:, 0] + sums[:, 1] if self.classes == 2 else sums[:, : self.classes].sum(axis=1)
+        return weight
+
+    def part(self, sums: Array, weight: Array, total: Array) -> Array:
+        shares = total[:, : self.classes] / self.weight(total)[:, None]
+        weight = weight.astype(np.float64)
+        squares: Array
+        if self.classes == 2:  # the two deviate alike
+            squares = sums[:, 1] - weight * shares[:, 1]
+            squares *= squares
+            squares *= 2 / self.unit
+        else:
+            deviations = weight[:, None] * shares
+            deviations -= sums[:, : self.classes]
+            squares = np.einsum("ncm,ncm->nm", deviations, deviations) / self.unit
+        weight += 1e-100  # in place of 0 / 0
+        squares /= weight
+        return squares
+
+    def order_keys(self, sums: Array, total: Array) -> list[Array]:
+        weight = np.maximum(self.weight(sums), 1)
+        if self.classes <= 2:
+            return [sums[:, self.classes - 1] / weight]
+        heaviest = np.argsort(-total[:, : self.classes, 0], axis=1, kind="stable")[:, :_CATEGORY_ORDERS]
+        return [sums[np.arange(len(sums)), labels] / weight for labels in heaviest.T]
+
+    def measure(self, rows: Array) -> tuple[Node, Array]:
+        if self.amounts is None and self.classes == 2:
+            weight, last = len(rows), np.count_nonzero(self.labels.take(rows))
+            total = np.array([weight - last, last], np.int64)
+        elif self.amounts is None:
+            total, weight = np.bincount(self.labels.take(rows), minlength=self.classes), len(rows)
+        else:
+            total = np.zeros(self.channels, np.int64)
+            np.add.at(total, self.labels.take(rows).astype(np.intp), self.amounts.take(rows))
+            weight = int(total.sum())
+            total[self.classes :] = len(rows)
+        sums = total.tolist()[: self.classes]
+        label = self.classes - 1 - sums[::-1].index(max(sums))
+        gini = (weight * weight - sum(each * each for each in sums)) / (weight * weight)
+        node = Node(len(rows), weight / self.unit, label, total[: self.classes] / weight, gini)
+        if self.numbers is not None:
+            weights = None if self.weights is None else self.weights.take(rows)
+            node.value, variance = _moments(self.numbers.take(rows), weights)
+            node.spread = math.sqrt(variance)
+        return node, total
+
+    def loss(self, leaf: Node) -> float:
+        wrong = 0.0 if self.softness == 1 else 1 - float(leaf.shares[int(leaf.value)])
+        return leaf.weight * ((1 - self.softness) * wrong + self.softness * leaf.impurity)
+
+    def row_losses(self, leaf: Node, rows: Array) -> Array:
+        by_label: Array = self.softness * (2 * (1 - leaf.shares) - leaf.impurity)  # exactly 0 in a pure leaf
+        if self.softness < 1:
+            by_label += (1 - self.softness) * (np.arange(self.classes) != leaf.value)
+        return by_label.take(self.labels.take(rows))
+
+
+def _x_log_x(counts: Array) -> Array:
+    floats = np.maximum(counts, 1.0)
+    floats *= np.log2(floats)
+    return floats
+
+
+class Entropy(Gini):
+    def part(self, sums: Array, weight: Array, total: Array) -> Array:
+        whole = self.weight(total)
+        bits = (_x_log_x(whole) - _x_log_x(total[:, : self.classes]).sum(axis=1)) / whole
+        saved: Array = weight * bits - _x_log_x(weight) + _x_log_x(sums[:, : self.classes]).sum(axis=1)
+        return saved / self.unit
+
+    def _both_parts(self, left: Array, weight: Array, rest: Array, total: Array) -> Array:
+        gains: Array = self.part(left, weight, total) + self.part(total - left, rest, total)
+        return np.maximum(gains, 0.0, out=gains)
+
+    def impurity(self, node: Node) -> float:
+        return entropy(node.shares)
+
+
+def entropy(weights: Array) -> float:
+    shares = weights[weights > 0] / weights.sum()
+    return abs(float((shares * np.log2(shares)).sum()))
+
+
+class SquaredError(Scorer):
+    def __init__(self, numbers: Array, weights: Array | None, min_leaf: int) -> None:
+        super().__init__(weights, 2, min_leaf)
+        self.numbers = numbers
+        centred = numbers - numbers[0]
+        self._targets, self._target_unit = fixed_point(centred if weights is None else centred * weights)
+        self.entries += [Entry(0, self.amounts), Entry(1, self._targets)]
+
+    def weight(self, sums: Array) -> Array:
+        return sums[:, 0]
+
+    def part(self, sums: Array, weight: Array, total: Array) -> Array:
+        weight = weight.astype(np.float64)
+        squares: Array = sums[:, 1] - weight * (total[:, 1] / total[:, 0])
+        squares *= squares
+        squares *= self.unit / self._target_unit**2
+        weight += 1e-100  # in place of 0 / 0
+        squares /= weight
+        return squares
+
+    def order_keys(self, sums: Array, total: Array) -> list[Array]:
+        return [sums[:, 1] / np.maximum(sums[:, 0], 1)]
+
+    def measure(self, rows: Array) -> tuple[Node, Array]:
+        weight = len(rows) if self.amounts is None else int(self.amounts.take(rows).sum())
+        total = np.array([weight, self._targets.take(rows).sum(), len(rows)][: self.channels], np.int64)
+        mean, variance = _moments(
+            self.numbers.take(rows), None if self.weights is None else self.weights[rows]
+        )
+        return Node(len(rows), weight / self.unit, mean, _NO_SHARES, variance, math.sqrt(variance)), total
+
+    def scale(self, node: Node) -> float:
+        return node.weight * node.impurity
+
+    def loss(self, leaf: Node) -> float:
+        return self.scale(leaf)
+
+    def row_losses(self, leaf: Node, rows: Array) -> Array:
+        losses: Array = np.square(self.numbers.take(rows) - leaf.value)
+        return losses
+
+
+class Preference(SquaredError):
+    """Rows each favour one of two branches by some amount. The gain is how far a split obliges them."""
+
+    def __init__(self, amounts: Array) -> None:
+        super().__init__(amounts, None, 1)
+        self._targets, self._target_unit = fixed_point(amounts)
+        self.entries[1] = Entry(1, self._targets)
+
+    def _both_parts(self, left: Array, weight: Array, rest: Array, total: Array) -> Array:
+        gains: Array = np.abs(left[:, 1] - total[:, 1] / 2) / self._target_unit
+        return gains
+
+
+def make_scorer(problem: Problem, settings: Settings, softness: float = 0.0) -> Scorer:
+    """Weights are scaled to a mean near 1, by a power of two, which keeps their ratios exact."""
+    weights, min_leaf = problem.weights, settings.min_samples_leaf
+    if weights is not None:
+        weights = np.asarray(weights, np.float64)
+        weights = np.ldexp(weights, -math.frexp(float(weights.max()))[1])
+        weights = np.ldexp(weights, -round(math.log2(weights.mean())))
+    criterion = settings.criterion_for(problem)
+    kind = Entropy if criterion in ("entropy", "gain-ratio") else Gini
+    if problem.classes:
+        softness = 1.0 if settings.mixed_leaves else softness
+        return kind(problem.target, len(problem.classes), weights, min_leaf, softness)
+    numbers = problem.target.astype(np.float32).astype(np.float64)
+    if settings.label_bins is None or criterion == "mse":
+        return SquaredError(numbers, weights, min_leaf)
+    inner_edges = np.array(settings.label_bins[1:-1], np.float32)
+    buckets = np.searchsorted(inner_edges, numbers.astype(np.float32), side="right")
+    return kind(buckets, len(inner_edges) + 1, weights, min_leaf, 1.0, numbers)

@@ -1,0 +1,69 @@
+"""Fits a tree by any of the algorithms."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from treegen.learn.trees import auto
+from treegen.learn.trees.binning import Bins, feature_axes
+from treegen.learn.trees.criteria import make_scorer
+from treegen.learn.trees.growth import Growth
+from treegen.learn.trees.priorities import as_priorities
+from treegen.learn.trees.problem import Problem, Progress, Settings
+from treegen.learn.trees.pruning import prune_pessimistically
+from treegen.learn.trees.sizing import TINY_TABLE, choose_size, grow_and_prune
+from treegen.learn.trees.splitter import Splitter
+from treegen.learn.trees.tidying import arrange
+from treegen.learn.trees.tracing import explain
+from treegen.learn.trees.tree import Node, Trace, Tree
+
+
+def fit(
+    problem: Problem, settings: Settings, progress: Progress | None = None, trace: Trace | None = None
+) -> Tree:
+    """The same problem and settings always give the same tree."""
+    # Once it has freed a block this large, glibc keeps smaller ones instead of mapping each of them afresh.
+    np.empty(2**23, np.uint8)
+    if problem.weights is not None and not problem.weights.all():
+        problem = problem.take(np.flatnonzero(problem.weights))
+    rows = np.arange(problem.size)
+    if problem.size == 1 or not problem.features or settings.max_leaves == 1:
+        root, _ = make_scorer(problem, settings).measure(rows)
+        arrange(root, problem.features, rows, set())
+    else:
+        root, splitter = (auto.learn if settings.algorithm == "auto" else _greedy)(
+            problem, settings, progress
+        )
+        axes = zip(splitter.bins.axes, splitter.bins.has_unknown, strict=True)
+        arrange(
+            root, problem.features, rows, {at for axis, gappy in axes if gappy for at in axis.term.features}
+        )
+        if _may_be_a_list(problem, settings):
+            root = as_priorities(splitter, root, problem.target)
+        if trace:
+            explain(splitter, root, trace)
+    features = tuple(replace(column, values=np.empty(0)) for column in problem.features)
+    return Tree(root, features, problem.classes, settings.mixed_leaves)
+
+
+def _may_be_a_list(problem: Problem, settings: Settings) -> bool:
+    """Limits on a tree's shape are limits on a plain tree, with one comparison for each leaf but one."""
+    return bool(problem.classes) and settings == Settings(
+        criterion=settings.criterion, seed=settings.seed, cuts=settings.cuts
+    )
+
+
+def _greedy(problem: Problem, settings: Settings, progress: Progress | None) -> tuple[Node, Splitter]:
+    bins = Bins(problem.features, problem.size, feature_axes(problem.features, settings.cuts))
+    splitter = Splitter(bins, make_scorer(problem, settings), settings)
+    growth = Growth(splitter, np.arange(problem.size))
+    sized = settings.max_leaves is not None or settings.max_depth is not None
+    pessimistic = settings.algorithm == "c45" and bool(problem.classes)
+    if sized or pessimistic or settings.algorithm == "id3" or problem.size <= TINY_TABLE:
+        root = growth.extend(settings.max_leaves or math.inf, progress)
+        if pessimistic:
+            prune_pessimistically(root)
+    else:
+        root = grow_and_prune(splitter, choose_size(splitter, problem, progress), progress)
+    return root, splitter

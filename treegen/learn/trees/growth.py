@@ -1,0 +1,123 @@
+"""Greedy growth, best split first. The algorithms differ only in the splitter and in what prunes the tree."""
+
+from __future__ import annotations
+
+import heapq
+import math
+from itertools import count
+
+from treegen.ir.numbers import to_float32
+from treegen.learn.trees.problem import Array, Progress
+from treegen.learn.trees.questions import Switch
+from treegen.learn.trees.scoring import TIE
+from treegen.learn.trees.splits import Bud
+from treegen.learn.trees.splitter import Splitter
+from treegen.learn.trees.tree import Node
+
+
+class Growth:
+    """A tree that can be grown further."""
+
+    def __init__(self, splitter: Splitter, rows: Array) -> None:
+        self._splitter = splitter
+        self._waiting: list[tuple[float, int, Bud, Node | None]] = []
+        self._arrivals = count()
+        bud = splitter.bud(rows)
+        self.root = bud.node
+        self.leaves = 1
+        self._settled_rows = 0
+        splitter.examine([bud])
+        self._queue(bud, None)
+
+    @property
+    def finished(self) -> bool:
+        return not self._waiting
+
+    def extend(self, max_leaves: float = math.inf, progress: Progress | None = None) -> Node:
+        while self._waiting and self.leaves < max_leaves:
+            _, _, bud, parent = heapq.heappop(self._waiting)
+            if not bud.children:
+                self._splitter.sprout([bud, *self._likely_next(bud, max_leaves - self.leaves)])
+                if progress:
+                    progress("growing", max(self.leaves / max_leaves, self._settled_rows / self.root.count))
+            if self._accept(bud, parent, max_leaves):
+                for child in bud.children:
+                    self._queue(child, bud.node)
+            else:
+                assert bud.split is not None
+                bud.barred += (bud.split.axis,)
+                bud.children = []
+                self._splitter.examine([bud])
+                self._queue(bud, parent)
+        return self.root
+
+    def _queue(self, bud: Bud, parent: Node | None) -> None:
+        if bud.split is None:
+            self._settled_rows += len(bud.rows)
+            return
+        scorer = self._splitter.scorer
+        gain = bud.split.gain if bud.split.gain > TIE * scorer.scale(bud.node) else 0.0
+        # At 32 bits, gains that differ only by rounding are equal, and the earlier node goes first.
+        fraction, exponent = math.frexp(gain)
+        priority = math.ldexp(to_float32(fraction), exponent)
+        heapq.heappush(self._waiting, (-priority, next(self._arrivals), bud, parent))
+
+    def _likely_next(self, bud: Bud, room: float) -> list[Bud]:
+        """Nodes to divide early, since a batch is quicker. They change nothing until their turn."""
+        assert bud.split is not None
+        if room == math.inf:
+            return [other for _, _, other, _ in self._waiting if not other.children]
+        near = heapq.nsmallest(int(room) // 2, self._waiting)
+        return [other for key, _, other, _ in near if not other.children and -key > bud.split.gain / 4]
+
+    def _accept(self, bud: Bud, parent: Node | None, max_leaves: float) -> bool:
+        assert bud.split is not None
+        node = bud.node
+        before = _correction(parent)
+        node.question, node.children = bud.split.question, tuple(child.node for child in bud.children)
+        if isinstance(node.question, Switch) and len(node.children) < len(node.question.groups):
+            node.children += (_empty_leaf(node),)
+        added = len(node.children) - 1 + _correction(node) + _correction(parent) - before
+        if self.leaves + added > max_leaves:
+            node.make_leaf()
+            return False
+        self.leaves += added
+        return True
+
+
+def _empty_leaf(parent: Node) -> Node:
+    return Node(0, 0.0, parent.value, parent.shares, 0.0)
+
+
+def _heir(node: Node) -> int | None:
+    """The last branch with rows that is a leaf with its parent's prediction."""
+    leaves = [at for at, child in enumerate(node.children) if child.count and not child.children]
+    alike = [at for at in leaves if to_float32(node.children[at].value) == to_float32(node.value)]
+    return alike[-1] if alike else None
+
+
+def _correction(node: Node | None) -> int:
+    """The number of leaves that `complete_switch` will add: 1, 0 or -1."""
+    if node is None or not isinstance(node.question, Switch):
+        return 0
+    absent = node.question.groups[-1]
+    if node.children[-1].count:
+        return int(bool(absent))
+    return -int(not absent and _heir(node) is not None)
+
+
+def complete_switch(node: Node) -> None:
+    """While a tree grows, a switch's last branch takes both unknowns and the categories that have no rows.
+
+    Where there were unknowns, those categories get a branch of their own, with the parent's prediction. Where
+    there was neither, a leaf that has that prediction anyway serves as the last branch.
+    """
+    assert isinstance(node.question, Switch)
+    arms = list(zip(node.question.groups, node.children, strict=True))
+    if _correction(node) > 0:
+        arms[-1:] = [(arms[-1][0], _empty_leaf(node)), ((), arms[-1][1])]
+    elif _correction(node) < 0 and (heir := _heir(node)) is not None:
+        arms[-1] = arms[heir]
+        del arms[heir]
+    node.question = Switch(node.question.term, tuple(group for group, _ in arms))
+    node.children = tuple(child for _, child in arms)

@@ -1,0 +1,67 @@
+"""Cuts a grown tree back."""
+
+import math
+
+import numpy as np
+
+from treegen.learn.trees.problem import Array
+from treegen.learn.trees.scoring import TIE, Scorer
+from treegen.learn.trees.tree import Node
+
+_CONFIDENCE = 0.25
+_NORMAL_QUANTILE = 0.6744897501960817  # with that much above it
+
+
+def prune_pessimistically(root: Node) -> None:
+    """C4.5's pruning: a subtree goes unless an upper bound on its errors beats the bound for a leaf."""
+    errors: dict[Node, float] = {}
+    for node in reversed(list(root.walk())):
+        errors[node] = _most_errors(node.count, node.count * (1 - float(node.shares.max())))
+        if node.children:
+            below = sum(errors[child] for child in node.children)
+            if errors[node] <= below + 0.1:
+                node.make_leaf()
+            else:
+                errors[node] = below
+
+
+def _most_errors(rows: int, errors: float) -> float:
+    """The upper confidence limit of a binomial: exact for no errors, and Wilson's from one error up."""
+    if not rows:
+        return 0.0
+    if errors < 1:
+        with_none: float = rows * (1 - _CONFIDENCE ** (1 / rows))
+        return with_none + errors * (_most_errors(rows, 1) - with_none)
+    if errors + 0.5 >= rows:
+        return rows
+    rate, z = (errors + 0.5) / rows, _NORMAL_QUANTILE
+    margin = z * math.sqrt(rate * (1 - rate) / rows + (z / rows / 2) ** 2)
+    return rows * (rate + z * z / rows / 2 + margin) / (1 + z * z / rows)
+
+
+def leaves_by_price(root: Node, scorer: Scorer, prices: Array) -> Array:
+    """Cost-complexity pruning at each price for a leaf: [node, price] says if it is then a leaf.
+
+    The nodes are in the order of `walk`.
+    """
+    nodes = list(root.walk())
+    line = {node: at for at, node in enumerate(nodes)}
+    costs = np.array([scorer.loss(node) for node in nodes])[:, None] + prices
+    stops = np.ones(costs.shape, np.bool_)
+    for at, node in reversed(list(enumerate(nodes))):
+        if node.children:
+            below = sum(costs[line[child]] for child in node.children)
+            np.less_equal(costs[at], below + TIE * scorer.scale(node), out=stops[at])
+            np.minimum(costs[at], below, out=costs[at])
+    reached = np.ones_like(stops)
+    for at, node in enumerate(nodes):
+        for child in node.children:
+            np.greater(reached[at], stops[at], out=reached[line[child]])
+    return reached & stops
+
+
+def prune_at_price(root: Node, scorer: Scorer, price: float) -> None:
+    is_leaf = leaves_by_price(root, scorer, np.array([price]))[:, 0]
+    for node, stops in zip(list(root.walk()), is_leaf.tolist(), strict=True):
+        if stops:
+            node.make_leaf()

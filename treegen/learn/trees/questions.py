@@ -1,0 +1,182 @@
+"""What a node of a fitted tree asks. Each question is answered exactly as the rule that it is written as."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from treegen.ir import Comparison
+from treegen.learn.trees.problem import Array
+from treegen.tables.table import Column
+
+Features: TypeAlias = Sequence[Column]
+
+_COMPARE = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal, "==": np.equal}
+_OPPOSITE: dict[Comparison, Comparison] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
+
+
+def read(column: Column, rows: Array | slice) -> Array:
+    """A column as a brain sees it."""
+    values: Array = column.values[rows]
+    if column.kind == "float" and values.dtype != np.float32:
+        with np.errstate(over="ignore"):
+            return values.astype(np.float32)
+    return values
+
+
+class Term(NamedTuple):
+    """A feature, or the difference or sum of two."""
+
+    feature: int
+    other: int | None = None
+    op: Literal["-", "+"] = "-"
+
+    @property
+    def features(self) -> tuple[int, ...]:
+        return (self.feature,) if self.other is None else (self.feature, self.other)
+
+    def is_float(self, features: Features) -> bool:
+        return features[self.feature].kind == "float" or (
+            self.other is not None and features[self.other].kind == "float"
+        )
+
+    def values(self, features: Features, rows: Array | slice) -> Array:
+        first = read(features[self.feature], rows)
+        if self.other is None:
+            return first
+        combine = np.subtract if self.op == "-" else np.add
+        with np.errstate(over="ignore", invalid="ignore"):
+            both: Array = combine(first, read(features[self.other], rows), dtype=np.float64)
+            return both.astype(np.float32) if self.is_float(features) else both
+
+
+@dataclass(frozen=True, slots=True)
+class Cut:
+    """`term op value`, which an unknown fails unless `or_unknown`. That is set for `!=`, never for `==`."""
+
+    term: Term
+    op: Comparison
+    value: float
+    or_unknown: bool = False
+
+    @property
+    def compares_two(self) -> bool:
+        """Whether it is written `a < b`, which differs from `a - b < 0` where both are infinite."""
+        return self.value == 0 and self.term.other is not None and self.term.op == "-"
+
+    def opposite(self) -> Cut:
+        return Cut(self.term, _OPPOSITE[self.op], self.value, not self.or_unknown)
+
+    def holds(self, features: Features, rows: Array | slice) -> Array:
+        if self.or_unknown:
+            return ~self.opposite().holds(features, rows)
+        if self.compares_two:
+            left, right = (read(features[each], rows) for each in self.term.features)
+        else:
+            left = self.term.values(features, rows)
+            right = np.asarray(self.value, np.float32 if self.term.is_float(features) else np.float64)
+        held: Array = _COMPARE[self.op](left, right)
+        return held
+
+
+@dataclass(frozen=True, slots=True)
+class Among:
+    """`x in (members)`, or `not in`. Members are positions in the column's categories."""
+
+    term: Term
+    members: tuple[int, ...]
+    negated: bool = False
+
+    def opposite(self) -> Among:
+        return replace(self, negated=not self.negated)
+
+    def holds(self, features: Features, rows: Array | slice) -> Array:
+        column = features[self.term.feature]
+        table = np.full(len(column.categories) + 1, self.negated)
+        table[list(self.members)] = not self.negated
+        return table.take(column.values[rows])
+
+
+@dataclass(frozen=True, slots=True)
+class Same:
+    """`a == b`, or `!=`."""
+
+    term: Term
+    negated: bool = False
+
+    def opposite(self) -> Same:
+        return replace(self, negated=not self.negated)
+
+    def holds(self, features: Features, rows: Array | slice) -> Array:
+        left, right = (read(features[each], rows) for each in self.term.features)
+        same: Array = left == right
+        if features[self.term.feature].kind == "category":
+            same &= left >= 0
+        return ~same if self.negated else same
+
+
+@dataclass(frozen=True, slots=True)
+class Unknown:
+    """`x is unknown`, or `is known`."""
+
+    term: Term
+    negated: bool = False
+
+    def opposite(self) -> Unknown:
+        return replace(self, negated=not self.negated)
+
+    def holds(self, features: Features, rows: Array | slice) -> Array:
+        values = self.term.values(features, rows)
+        unknown: Array = values < 0 if features[self.term.feature].kind == "category" else np.isnan(values)
+        return ~unknown if self.negated else unknown
+
+
+@dataclass(frozen=True, slots=True)
+class Switch:
+    """A branch for each group of categories. The last also takes every other value, and may list none."""
+
+    term: Term
+    groups: tuple[tuple[int, ...], ...]
+
+
+YesOrNo: TypeAlias = Cut | Among | Same | Unknown  # the first branch is yes
+
+
+@dataclass(frozen=True, slots=True)
+class All:
+    """One question inside another. A row that fails any of them falls through to the second branch."""
+
+    questions: tuple[YesOrNo, ...]
+
+    @property
+    def term(self) -> Term:
+        return self.questions[0].term
+
+    def holds(self, features: Features, rows: Array) -> Array:
+        held: Array = np.logical_and.reduce([question.holds(features, rows) for question in self.questions])
+        return held
+
+
+Question: TypeAlias = YesOrNo | Switch | All
+
+
+def features_in(question: Question) -> list[int]:
+    parts = question.questions if isinstance(question, All) else (question,)
+    return sorted({feature for part in parts for feature in part.term.features})
+
+
+def divide(question: Question, features: Features, rows: Array) -> list[Array]:
+    """The rows that go down each branch."""
+    if not isinstance(question, Switch):
+        holds = question.holds(features, rows)
+        return [rows.compress(holds), rows.compress(~holds)]
+    column = features[question.term.feature]
+    table = np.full(len(column.categories) + 1, len(question.groups) - 1)
+    for branch, group in enumerate(question.groups):
+        table[list(group)] = branch
+    branches = table[column.values[rows]]
+    ends = np.bincount(branches, minlength=len(question.groups)).cumsum()
+    return np.split(rows[np.argsort(branches, kind="stable")], ends[:-1])

@@ -1,0 +1,153 @@
+"""Moves each threshold to the roundest number that the data cannot tell from the best one."""
+
+from __future__ import annotations
+
+import heapq
+import math
+from collections.abc import Iterator
+from itertools import chain, count
+
+import numpy as np
+
+from treegen.ir import Comparison
+from treegen.ir.numbers import to_float32
+from treegen.learn.trees.moves import subtree_losses
+from treegen.learn.trees.problem import Array
+from treegen.learn.trees.questions import Cut, Term, divide
+from treegen.learn.trees.splits import cut_between
+from treegen.learn.trees.splitter import Splitter
+from treegen.learn.trees.tree import Node
+
+_NEAREST_ROWS = 8000
+_MOST_DOUBT = 2.7  # in squared standard errors: a one-sided test at 5%
+_BLURRING_NOISE, _MANY_PLACES = 0.1, 20
+_OPS: tuple[Comparison, ...] = ("<", "<=")
+
+
+def round_numbers(near: float, reach: float, whole: bool = False) -> Iterator[list[float]]:
+    """Zero, then the multiples on either side of ever smaller steps: 100, 50, 10, 5, 1, 0.5 and so on."""
+    yield [0.0]
+    top = math.floor(math.log10(max(abs(near), reach, 1e-45))) + 1
+    for power in range(top, -1 if whole else top - 16, -1):
+        for step in (5, 1):
+            below = math.floor(near / (step * 10.0**power))
+            numbers = [float(f"{(below + side) * step}e{power}") for side in (0, 1)]
+            yield numbers if whole else [to_float32(number) for number in numbers]
+
+
+def round_thresholds(splitter: Splitter, root: Node, rows: Array) -> None:
+    """Nodes with more rows go first, and later ones prefer a threshold that is already in use."""
+    features, fixed = splitter.bins.features, splitter.settings.cuts or {}
+    used: dict[Term, list[float]] = {}
+    arrivals = count()
+    pending = [(0, 0, root, rows)]
+    while pending:
+        _, _, node, rows = heapq.heappop(pending)
+        if node.question is None or not len(rows):
+            continue
+        cut = node.question
+        if isinstance(cut, Cut) and cut.op not in ("==", "!="):
+            if cut.op in (">", ">="):
+                node.question = cut = cut.opposite()
+                node.children = node.children[::-1]
+            if cut.term.feature not in fixed and features[cut.term.feature].kind != "bool":
+                taken = used.setdefault(cut.term, [])
+                node.question = rounded = _roundest(splitter, node, cut, rows, taken, may_move_rows=True)
+                if not _big_enough(splitter, node, rows):
+                    node.question = rounded = _roundest(splitter, node, cut, rows, taken, may_move_rows=False)
+                if rounded.value not in taken:
+                    taken.append(rounded.value)
+        for child, reaching in zip(node.children, divide(node.question, features, rows), strict=True):
+            heapq.heappush(pending, (-len(reaching), next(arrivals) + 1, child, reaching))
+
+
+def round_values(root: Node) -> None:
+    """Each mean moves by up to a third of its standard error."""
+    for node in root.walk():
+        reach = node.spread / math.sqrt(node.count) / 3
+        numbers = (min(pair, key=lambda n: abs(n - node.value)) for pair in round_numbers(node.value, reach))
+        node.value = next((number for number in numbers if abs(number - node.value) <= reach), node.value)
+
+
+def _big_enough(splitter: Splitter, root: Node, rows: Array) -> bool:
+    settings = splitter.settings
+    return (settings.min_samples_leaf, settings.min_samples_split) <= (1, 2) or all(
+        len(reaching) >= (settings.min_samples_split if node.children else settings.min_samples_leaf)
+        for node, reaching in root.route(splitter.bins.features, rows)
+    )
+
+
+class _Evidence:
+    """What sorted rows say of each place for a cut. A place is the number of them that go first."""
+
+    def __init__(self, first: Array, second: Array, places: Array, now: int) -> None:
+        """`first` and `second` are each row's loss in either branch."""
+        change = first - second
+        self._costs, self._variances = (np.append(0.0, each.cumsum()) for each in (change, change * change))
+        self._slack = 1e-9 * float(np.abs(change).max())
+        ties = places[self._costs[places] <= self._costs[places].min() + self._slack]
+        self.best = int(ties[np.abs(ties - now).argmin()])
+        # The noisier the rows, the more of them another cut may get wrong.
+        self._typical = float(self._variances[-1] / (np.abs(change).sum() or 1.0)) or 1.0
+        noise = (first[: self.best].sum() + second[self.best :].sum()) / len(change) / self._typical
+        self._doubt = min(_MOST_DOUBT, 8 * math.sqrt(max(noise, 0.0)))
+        # Where many places do about as well, the lowest cost is luck, and their middle is the better guess.
+        plausible = places[self.allows(places)]
+        if noise > _BLURRING_NOISE and len(plausible) > _MANY_PLACES:
+            self.best = int(plausible[len(plausible) // 2])
+
+    def allows(self, places: Array, is_zero: bool = False) -> Array:
+        """Zero is so often the true threshold that it takes more to rule it out."""
+        doubt = self._doubt * (2 if is_zero and self._doubt == _MOST_DOUBT else 1)
+        variance = np.abs(self._variances[places] - self._variances[self.best]) + self._typical**2 / 8
+        extra = self._costs[places] - self._costs[self.best] - self._slack
+        allowed: Array = (extra <= np.sqrt(doubt * variance)) & (places > 0) & (places < len(self._costs) - 1)
+        return allowed
+
+
+def _roundest(
+    splitter: Splitter, node: Node, cut: Cut, rows: Array, used: list[float], may_move_rows: bool
+) -> Cut:
+    features = splitter.bins.features
+    values = cut.term.values(features, rows).astype(np.float64)
+    order = _nearest(values, cut.value)
+    values, rows = values[order], rows[order]
+    places = np.flatnonzero(values[:-1] < values[1:]) + 1
+
+    def place(each: Cut) -> int:
+        return int(values.searchsorted(each.value, "right" if each.op == "<=" else "left"))
+
+    if not may_move_rows:
+        places = places[places == place(cut)]
+    if not len(places):
+        return cut
+    first, second = (subtree_losses(splitter, child, rows) for child in node.children)
+    evidence = _Evidence(first, second, places, place(cut))
+    low, high = values[evidence.best - 1 : evidence.best + 1].tolist()
+    exact = cut_between(features, cut.term, low, high, cut.or_unknown)
+    gap = high - low if high - low < math.inf else 0.0
+    for numbers in chain([used], round_numbers(exact.value, gap, whole=not cut.term.is_float(features))):
+        nearest = sorted(filter(math.isfinite, numbers), key=lambda number: abs(number - exact.value))[:2]
+        candidates = [Cut(cut.term, op, number, cut.or_unknown) for op in _OPS for number in nearest]
+        reached = np.array([place(each) for each in candidates], np.intp)
+        allowed = evidence.allows(reached, is_zero=numbers == [0]) if may_move_rows else reached == places[0]
+        if allowed.any():
+            return candidates[np.where(allowed, np.abs(reached - evidence.best), len(rows)).argmin()]
+    return exact
+
+
+def _nearest(values: Array, threshold: float) -> Array:
+    """The positions of the known values, in rising order. Of very many, only those near the threshold."""
+    wanted = ~np.isnan(values)
+    if len(values) > 2 * _NEAREST_ROWS:
+        step = len(values) // 2000
+        sample = np.sort(values[::step][wanted[::step]])
+        at, reach = int(sample.searchsorted(threshold)), _NEAREST_ROWS // step // 2 + 2
+        if at > reach:
+            wanted &= values >= sample[at - reach]
+        if at + reach < len(sample):
+            wanted &= values <= sample[sample.searchsorted(threshold, "right") :][:reach].max(
+                initial=threshold
+            )
+    positions = np.flatnonzero(wanted)
+    return positions[values[positions].argsort(kind="stable")]

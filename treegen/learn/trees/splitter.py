@@ -1,0 +1,205 @@
+"""Finds the best split of each node in a batch, and divides nodes."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from treegen.learn.trees.binning import Bins
+from treegen.learn.trees.criteria import entropy
+from treegen.learn.trees.histogram_scan import HistogramScan, layouts
+from treegen.learn.trees.histograms import summed
+from treegen.learn.trees.problem import Array, Settings
+from treegen.learn.trees.questions import Cut, Question, Switch, divide
+from treegen.learn.trees.scoring import TIE, Scorer
+from treegen.learn.trees.sorted_scan import SortedScan, sharpen
+from treegen.learn.trees.splits import Bud, Split
+from treegen.learn.trees.threads import THREADS, in_parallel
+
+EXACT_ROWS = 4096  # in a table no longer than this, the greedy algorithms try every threshold
+_CELLS_AT_A_TIME = 2**15  # which keeps the temporary arrays in the cache
+_BLURRED_BINS = 2
+_FEW_ROWS = 32
+_MANY_ROWS = 2000
+
+
+class Findings:
+    """What the scans found for one node."""
+
+    def __init__(
+        self, bud: Bud, scan: HistogramScan, line: int, exact: SortedScan | None, tolerance: float
+    ) -> None:
+        self.bud, self._scan, self._line, self._exact, self.tolerance = bud, scan, line, exact, tolerance
+        self.gains: Array = scan.best[line]  # for each axis, or -1 where it has no split
+
+    def split(self, axis: int) -> Split:
+        if self._exact is not None and axis in self._exact:
+            return self._exact.split(axis)
+        return self._scan.split(self._line, axis, self.tolerance)
+
+
+class Splitter:
+    def __init__(
+        self, bins: Bins, scorer: Scorer, settings: Settings, handicaps: Array | None = None
+    ) -> None:
+        """An axis must beat the others by its handicap, in units of a node's impurity for each row."""
+        self.bins, self.scorer, self.settings, self.handicaps = bins, scorer, settings, handicaps
+        self.by_ratio = settings.criterion == "gain-ratio" or (settings.algorithm, settings.criterion) == (
+            "c45",
+            None,
+        )
+        self._coarse = [at for at, axis in enumerate(bins.axes) if axis.kind == "coarse"]
+        self._fine = np.array([axis.is_fine for axis in bins.axes])
+        is_auto = settings.algorithm == "auto"
+        self._sorted = self._coarse if bins.size <= EXACT_ROWS and not is_auto else []
+        self._sorted_values: Array | None = None
+        if self._sorted:
+            self._sorted_values = self._values(self._sorted, np.arange(bins.size))
+        self._layouts = layouts(bins, self._sorted, settings.algorithm in ("id3", "c45"), is_auto)
+        self.work = 0  # in histogram cells filled or scanned: a measure of time that is the same everywhere
+
+    def scored_by(self, scorer: Scorer) -> Splitter:
+        other = copy.copy(self)
+        other.scorer, other.by_ratio, other.work = scorer, False, 0
+        return other
+
+    def bud(self, rows: Array, depth: int = 0) -> Bud:
+        node, total = self.scorer.measure(rows)
+        return Bud(node, total, rows, depth)
+
+    def can_split(self, bud: Bud) -> bool:
+        settings = self.settings
+        return (
+            bud.node.impurity > 0
+            and len(bud.rows) >= max(settings.min_samples_split, 2 * settings.min_samples_leaf)
+            and (settings.max_depth is None or bud.depth < settings.max_depth)
+            and len(self.bins.axes) > 0
+        )
+
+    def examine(self, buds: Sequence[Bud]) -> None:
+        """Gives each its best split, if it may have one."""
+        for found in self.scan([bud for bud in buds if self.can_split(bud)]):
+            bud = found.bud
+            bud.split = self._by_ratio(found) if self.by_ratio else self._by_gain(found)
+            if bud.histogram is not None and 2 * len(bud.rows) * len(self.bins.axes) < bud.histogram.size:
+                bud.histogram = None  # summing its rows again is as quick as subtracting
+
+    def scan(self, buds: Sequence[Bud]) -> Iterator[Findings]:
+        cells = self.scorer.channels * self.bins.width
+        step = max(1, 2 * _CELLS_AT_A_TIME // max(cells, 1))
+        for start in range(0, len(buds), step):
+            batch = buds[start : start + step]
+            self.work += cells * len(batch)
+            histograms = np.array([self._histogram(bud) for bud in batch])
+            totals = np.array([bud.total for bud in batch])
+            scan = HistogramScan(self.bins, self.scorer, self._layouts, histograms, totals)
+            for line, (bud, axes) in enumerate(
+                zip(batch, self._to_sort(batch, histograms, scan), strict=True)
+            ):
+                exact = None
+                if axes:
+                    exact = SortedScan(self.bins, self.scorer, bud, axes, self._values(axes, bud.rows))
+                    scan.best[line, axes] = exact.best
+                    self.work += 10 * len(axes) * len(bud.rows)
+                if bud.barred:
+                    scan.best[line, bud.barred] = -1.0
+                yield Findings(bud, scan, line, exact, TIE * self.scorer.scale(bud.node))
+
+    def _values(self, axes: list[int], rows: Array) -> Array:
+        if self._sorted_values is not None:
+            return self._sorted_values.take(rows, axis=1)
+        return np.array([self.bins.axes[axis].term.values(self.bins.features, rows) for axis in axes])
+
+    def _to_sort(self, buds: Sequence[Bud], histograms: Array, scan: HistogramScan) -> list[list[int]]:
+        """For each node, the axes on which the histogram cannot be trusted to show the best cut."""
+        if self._sorted or not self._coarse:
+            return [self._sorted] * len(buds)
+        filled = np.add.reduceat(histograms.any(axis=1), self.bins.starts, axis=1, dtype=np.uint16)
+        blurred = (filled <= _BLURRED_BINS) & self._fine
+        axes: list[list[int]] = [[] for _ in buds]
+        for line, axis in np.argwhere(blurred).tolist():
+            if len(buds[line].rows) > _FEW_ROWS:
+                axes[line].append(axis)
+        stuck = (scan.best.max(axis=1) < 0).tolist()
+        return [self._coarse if none else some for none, some in zip(stuck, axes, strict=True)]
+
+    def merits(self, found: Findings) -> Array:
+        """Gains less handicaps, and minus infinity where there is no split."""
+        node = found.bud.node
+        fees = 0.0 if self.handicaps is None else self.handicaps * (node.impurity * node.weight / node.count)
+        return np.where(found.gains < 0, -np.inf, found.gains - fees)
+
+    def _by_gain(self, found: Findings) -> Split | None:
+        merits = found.gains if self.handicaps is None else self.merits(found)
+        best = float(merits[merits.argmax()])
+        least = best - found.tolerance
+        axis = int((merits >= (max(least, 0.0) if self.handicaps is None else least)).argmax())
+        return found.split(axis) if found.gains[axis] >= 0 else None
+
+    def _by_ratio(self, found: Findings) -> Split | None:
+        """As in C4.5, only an axis of at least average gain may win, or a lopsided split always would."""
+        possible = found.gains[found.gains >= 0]
+        if not len(possible):
+            return None
+        good = np.flatnonzero(found.gains >= max(possible.mean() - found.tolerance, 0))
+        splits = [found.split(axis) for axis in good.tolist()]
+        ratios = np.array([gain_ratio(split) for split in splits])
+        return splits[int((ratios >= ratios.max() - found.tolerance).argmax())]
+
+    def sharpen(self, rough: Sequence[tuple[Bud, Split]]) -> list[Split]:
+        return sharpen(self.bins, self.scorer, rough)
+
+    def sprout(self, buds: Sequence[Bud]) -> None:
+        """Divides each by its split, and examines the children."""
+        rough = [(bud, bud.split) for bud in buds if bud.split]
+        jobs = sorted(zip(rough, self.sharpen(rough), strict=True), key=lambda job: -len(job[0][0].rows))
+        cells = sum(len(bud.rows) for bud in buds) * len(self.bins.axes)
+        in_parallel(lambda job: self._divide(*job[0], job[1].question, len(buds) == 1), jobs, cells)
+        self.examine([child for bud in buds for child in bud.children])
+
+    def _divide(self, bud: Bud, rough: Split, question: Question, alone: bool) -> None:
+        bud.split = Split(rough.gain, rough.axis, question, rough.weights)
+        features, rows = self.bins.features, bud.rows
+        if rough.window and isinstance(question, Cut) and not question.or_unknown and len(rows) > _MANY_ROWS:
+            # Bins are much quicker to fetch than values, and only those in the window leave any doubt.
+            codes = self.bins.columns[rough.axis].take(rows)
+            first = codes < rough.window.first
+            doubtful = np.flatnonzero(first ^ (codes <= rough.window.last))
+            first[doubtful] = question.holds(features, rows.take(doubtful))
+            parts = [rows.compress(first), rows.compress(~first)]
+        else:
+            parts = divide(question, features, rows)
+        bud.children = [self.bud(part, bud.depth + 1) for part in parts if len(part)]
+        self.hand_down(bud, bud.children, alone)
+        bud.histogram, bud.rows = None, rows if isinstance(question, Switch) else rows[:0].copy()
+
+    def hand_down(self, parent: Bud, children: Sequence[Bud], alone: bool = True) -> None:
+        """Gives the largest child its histogram by subtraction."""
+        *others, largest = sorted(children, key=lambda child: len(child.rows))
+        if parent.histogram is not None and largest.histogram is None and self.can_split(largest):
+            rest = parent.histogram
+            for child in others:
+                rest = rest - self._histogram(child, alone)
+            largest.histogram = rest
+
+    def _histogram(self, bud: Bud, alone: bool = True) -> Array:
+        if bud.histogram is None:
+            cells = len(bud.rows) * len(self.bins.axes) * bool(self._layouts)
+            self.work += cells
+            if alone and cells > 32 * _CELLS_AT_A_TIME:
+                bud.histogram = np.sum(
+                    in_parallel(
+                        partial(summed, self.bins, self.scorer), np.array_split(bud.rows, THREADS), cells
+                    ),
+                    axis=0,
+                )
+            else:
+                bud.histogram = summed(self.bins, self.scorer, bud.rows if cells else bud.rows[:0])
+        return bud.histogram
+
+
+def gain_ratio(split: Split) -> float:
+    return split.gain / (entropy(np.array(split.weights, np.float64)) or 1.0)

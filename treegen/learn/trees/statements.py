@@ -1,0 +1,99 @@
+"""Writes a fitted tree as IR statements that decide exactly as it predicts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from treegen import ir
+from treegen.learn.trees.conditions import condition, members
+from treegen.learn.trees.questions import All, Among, Question, Switch, YesOrNo
+from treegen.learn.trees.tree import Node, Tree
+
+_DEEPEST_MATCH = 24  # below this, the largest arm follows the others and so adds no depth
+_RAREST_CHOICE = 0.05
+
+
+def to_block(
+    tree: Tree, brain: ir.Brain, refs: Sequence[ir.Expr], acts: Sequence[ir.Act] | None = None
+) -> ir.Block:
+    """`brain` has the declarations, `refs` each feature, and `acts` each class (by default, its action)."""
+    if acts is None:
+        acts = [ir.Act(name) for name in tree.classes]
+    return _Writer(tree, brain, refs, acts).block(tree.root, 0)
+
+
+class _Writer:
+    def __init__(self, tree: Tree, brain: ir.Brain, refs: Sequence[ir.Expr], acts: Sequence[ir.Act]) -> None:
+        self.tree, self.brain, self.refs, self.acts = tree, brain, refs, acts
+        self.sizes = tree.root.sizes()
+
+    def block(self, node: Node, depth: int) -> ir.Block:
+        """A chain of if and elif along the larger branches, broken only where rows must fall through."""
+        done: list[ir.Statement] = []
+        branches: list[ir.Branch] = []
+        while node.question is not None:
+            if isinstance(node.question, Switch) and depth < _DEEPEST_MATCH:
+                break
+            asides, node = self._asides(node.question, node.children)
+            for question, child in asides:
+                branches.append(self._branch(question, self.block(child, depth + 1)))
+                if isinstance(question, All):
+                    done.append(ir.If(tuple(branches)))
+                    branches = []
+        if isinstance(node.question, Switch):
+            last = self._match(node.question, node.children, depth + bool(branches))
+        else:
+            last = self._leaf(node)
+        return (*done, ir.If((*branches, ir.Branch(None, (last,)))) if branches else last)
+
+    def _branch(self, question: YesOrNo | All, body: ir.Block) -> ir.Branch:
+        for part in reversed(question.questions if isinstance(question, All) else (question,)):
+            branch = ir.Branch(condition(part, self.tree.features, self.refs), body)
+            body = (ir.If((branch,)),)
+        return branch
+
+    def _asides(
+        self, question: Question, children: Sequence[Node]
+    ) -> tuple[list[tuple[YesOrNo | All, Node]], Node]:
+        """The branches to nest, and the one that carries the chain on."""
+        if not isinstance(question, Switch):
+            return [(question, children[0])], children[1]
+        listed = question.groups[:-1]
+        others = Among(question.term, tuple(sorted(each for group in listed for each in group)), negated=True)
+        arms = zip([*(Among(question.term, group) for group in listed), others], children, strict=True)
+        largest = max(children, key=self.sizes.__getitem__)
+        return [arm for arm in arms if arm[1] is not largest], largest
+
+    def _match(self, question: Switch, children: Sequence[Node], depth: int) -> ir.Statement:
+        subject, column = self.refs[question.term.feature], self.tree.features[question.term.feature]
+        arms = [
+            ir.Arm(members(group, column, subject), self.block(child, depth + 1))
+            for group, child in zip(question.groups, children, strict=True)
+        ]
+        exhaustive = self.brain.is_exhaustive(subject, arms)
+        if not exhaustive:
+            arms[-1] = ir.Arm((), arms[-1].body)
+        return ir.Match(subject, tuple(arms), exhaustive)
+
+    def _leaf(self, node: Node) -> ir.Statement:
+        rows = {0: "no rows", 1: "1 row"}.get(node.count, f"{node.count} rows")
+        if not self.tree.classes:
+            spread = f", spread {float(f'{node.spread:.3g}'):g}" if node.count > 1 else ""
+            return ir.Return(ir.Literal(node.value, ir.FLOAT), note=rows + spread)
+        common = np.flatnonzero(node.shares >= _RAREST_CHOICE).tolist() if self.tree.mixed_leaves else []
+        if len(common) < 2:
+            return self._act(node, int(node.value), rows)
+        return ir.Choose(
+            tuple(
+                ir.Option(round(100 * float(node.shares[label])), (self._act(node, label, rows),))
+                for label in sorted(common, key=lambda label: -node.shares[label])
+            )
+        )
+
+    def _act(self, node: Node, label: int, rows: str) -> ir.Act:
+        share = float(node.shares[label])
+        percent = 100 if share == 1 else min(round(100 * share), 99)
+        act = self.acts[label]
+        return ir.Act(act.action, act.arguments, note=f"{rows}, {percent}%" if node.count else rows)

@@ -1,0 +1,142 @@
+"""The last steps, which leave a tree in the form in which it is written."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from treegen.ir.numbers import to_float32
+from treegen.learn.trees.growth import complete_switch
+from treegen.learn.trees.problem import Array
+from treegen.learn.trees.questions import All, Among, Cut, Features, Switch, Term, Unknown, YesOrNo, divide
+from treegen.learn.trees.splitter import Splitter
+from treegen.learn.trees.tree import Node
+
+
+def recounted(splitter: Splitter, root: Node, rows: Array) -> Node:
+    """The same questions with fresh figures, less those that send every row one way."""
+    top, _ = splitter.scorer.measure(rows)
+    pending = [(top, root, rows)]
+    while pending:
+        new, old, rows = pending.pop()
+        if old.question is None:
+            continue
+        parts = divide(old.question, splitter.bins.features, rows)
+        if all(map(len, parts)):
+            new.question, new.children = (
+                old.question,
+                tuple(splitter.scorer.measure(part)[0] for part in parts),
+            )
+            pending += zip(new.children, old.children, parts, strict=True)
+        else:
+            pending.append((new, old.children[not len(parts[0])], rows))
+    return top
+
+
+def prefer_flags(root: Node, features: Features, rows: Array) -> None:
+    """Asks a bool, such as a designer's `hurt`, in place of a later feature that always agrees."""
+    flags = [Cut(Term(at), ">", 0) for at, column in enumerate(features) if column.kind == "bool"]
+    some = rows[:: len(rows) // 64 + 1]
+    twins: dict[bytes, list[Cut]] = {}
+    for flag in flags:
+        for each in (flag, flag.opposite()):
+            twins.setdefault(each.holds(features, some).tobytes(), []).append(each)
+    for node in root.walk() if flags else ():
+        if (old := node.question) and not isinstance(old, Switch):
+            for new in twins.get(old.holds(features, some).tobytes(), ()):
+                if (
+                    new.term.feature < old.term.feature
+                    and (new.holds(features, rows) == old.holds(features, rows)).all()
+                ):
+                    node.question = new
+                    break
+
+
+def merge_alike(root: Node) -> None:
+    """Makes a leaf of each subtree whose leaves all predict the same."""
+    for node in reversed(list(root.walk())):
+        if node.children and all(not child.children and child.value == node.value for child in node.children):
+            node.make_leaf()
+
+
+def arrange(root: Node, features: Features, rows: Array, gappy: set[int]) -> None:
+    """Puts the smaller branch first, and settles where values go that no training row had at a node.
+
+    `gappy` are the features with unknowns.
+    """
+    nodes = list(root.walk())
+    for node in nodes:
+        if isinstance(node.question, Switch):
+            complete_switch(node)
+    for node in root.walk():
+        node.value = to_float32(node.value)
+    sizes = root.sizes()
+    needy = {
+        node
+        for node in nodes
+        if node.question
+        and (isinstance(node.question, Among) or gappy.intersection(node.question.term.features))
+    }
+    reached = _rows_of(needy, root, features, rows)
+    for node in nodes:
+        reaching = reached.get(node, rows[:0])
+        question = node.question
+        if question is None or isinstance(question, Switch | All):
+            continue
+        first, second = node.children
+        if (sizes[first], first.count) > (sizes[second], second.count):
+            question, node.children = question.opposite(), (second, first)
+        question = settled(question, features, reaching)
+        if sizes[first] == sizes[second] and _is_negative(question):
+            question, node.children = question.opposite(), node.children[::-1]
+        node.question = question
+
+
+def _rows_of(wanted: set[Node], root: Node, features: Features, rows: Array) -> dict[Node, Array]:
+    """Rows are sent only towards those nodes."""
+    leading: set[Node] = set()
+    for node in reversed(list(root.walk())):
+        if any(child in wanted or child in leading for child in node.children):
+            leading.add(node)
+    reached, pending = {}, [(root, rows)]
+    while pending:
+        node, rows = pending.pop()
+        if node in wanted:
+            reached[node] = rows
+        if node in leading and node.question:
+            pending += zip(node.children, divide(node.question, features, rows), strict=True)
+    return reached
+
+
+def _is_negative(question: YesOrNo) -> bool:
+    return question.or_unknown if isinstance(question, Cut) else question.negated
+
+
+def settled(question: YesOrNo, features: Features, rows: Array) -> YesOrNo:
+    """The plainest question that divides these rows alike."""
+    if isinstance(question, Among):
+        return _shortest_set(question, features, rows)
+    return _plain_cut(question, features, rows) if isinstance(question, Cut) else question
+
+
+def _plain_cut(cut: Cut, features: Features, rows: Array) -> Cut:
+    """Unknowns that nothing was learned about fail the comparison, and count as false for a bool."""
+    if cut.op in ("==", "!=") or (len(rows) and np.isnan(cut.term.values(features, rows)).any()):
+        return cut
+    return Cut(
+        cut.term, cut.op, cut.value, features[cut.term.feature].kind == "bool" and cut.op in ("<", "<=")
+    )
+
+
+def _shortest_set(question: Among, features: Features, rows: Array) -> Among | Unknown:
+    """Lists the side without unknowns, or else that with fewer categories. What is new joins the other."""
+    column = features[question.term.feature]
+    counts = np.bincount(column.values[rows].astype(np.intp) + 1, minlength=1)
+    present = set(np.flatnonzero(counts[1:]).tolist())
+    listed, rest = present.intersection(question.members), present.difference(question.members)
+    if counts[0] and not rest:
+        return Unknown(question.term, not question.negated)
+    if not counts[0] and (len(rest), not question.negated) < (len(listed), question.negated):
+        return Among(question.term, tuple(sorted(rest)), not question.negated)
+    return replace(question, members=tuple(sorted(listed)))

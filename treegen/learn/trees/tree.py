@@ -1,0 +1,119 @@
+"""A fitted tree, and what it predicts. Nothing here recurses, since a tree may be thousands deep."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from treegen.learn.trees.problem import Array
+from treegen.learn.trees.questions import Features, Question, divide, features_in
+from treegen.tables.table import Column
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    count: int  # of the training rows that reach it
+    weight: float
+    value: float  # a class's position, or the mean as a 32-bit float
+    shares: Array  # of each class or label bin; empty for other numeric targets
+    impurity: float  # Gini, or variance where there are no shares, for each unit of weight
+    spread: float = 0.0  # the standard deviation of a numeric target
+    question: Question | None = None
+    children: tuple[Node, ...] = ()
+
+    def walk(self) -> Iterator[Node]:
+        """This node and those below it, parents first and left to right."""
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending += reversed(node.children)
+
+    def route(self, features: Features, rows: Array) -> Iterator[tuple[Node, Array]]:
+        """The same, with the rows that reach each. A node may be changed before the walk goes below it."""
+        pending = [(self, rows)]
+        while pending:
+            node, rows = pending.pop()
+            yield node, rows
+            if node.question is not None:
+                pending += zip(node.children[::-1], divide(node.question, features, rows)[::-1], strict=True)
+
+    def leaves(self) -> int:
+        return sum(not node.children for node in self.walk())
+
+    def sizes(self) -> dict[Node, int]:
+        """The number of leaves at or below each node."""
+        sizes: dict[Node, int] = {}
+        for node in reversed(list(self.walk())):
+            sizes[node] = sum(sizes[child] for child in node.children) or 1
+        return sizes
+
+    def as_leaf(self) -> Node:
+        return Node(self.count, self.weight, self.value, self.shares, self.impurity, self.spread)
+
+    def make_leaf(self) -> None:
+        self.question, self.children = None, ()
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Its methods take columns of the same order, kinds and categories as those that it was fitted on."""
+
+    root: Node
+    features: tuple[Column, ...]  # without their values
+    classes: tuple[str, ...]
+    mixed_leaves: bool = False
+
+    @cached_property
+    def leaves(self) -> list[Node]:
+        return [node for node in self.root.walk() if not node.children]
+
+    def leaf_of(self, features: Features, size: int) -> Array:
+        """Each row's position in `leaves`."""
+        found = np.empty(size, np.intp)
+        reached = (rows for node, rows in self.root.route(features, np.arange(size)) if not node.children)
+        for position, rows in enumerate(reached):
+            found[rows] = position
+        return found
+
+    def predict(self, features: Features, size: int) -> Array:
+        """Positions in `classes`, or 32-bit floats."""
+        values = np.array([leaf.value for leaf in self.leaves], np.intp if self.classes else np.float32)
+        return values.take(self.leaf_of(features, size))
+
+    def shares(self, features: Features, size: int) -> Array:
+        """For each row, the share of each class in its leaf."""
+        return np.array([leaf.shares for leaf in self.leaves]).take(self.leaf_of(features, size), axis=0)
+
+    def importances(self) -> Array:
+        """Each feature's share of the impurity that the tree removes. Those in one question share alike."""
+        removed = np.zeros(len(self.features))
+        for node in self.root.walk():
+            if node.question is not None:
+                gain = node.weight * node.impurity - sum(c.weight * c.impurity for c in node.children)
+                used = features_in(node.question)
+                removed[used] += max(gain, 0.0) / len(used)
+        return removed / (removed.sum() or 1.0)
+
+
+class Candidate(NamedTuple):
+    question: Question  # the best on its feature or pair of features
+    impurity: float  # after the split, by the criterion (bits for entropy and gain ratio)
+    score: float  # the fall in impurity, or the gain ratio
+
+
+class Step(NamedTuple):
+    """How the candidates scored at one split of the fitted tree."""
+
+    path: tuple[tuple[Question, int], ...]  # each question above the node, with the branch taken
+    rows: int
+    impurity: float
+    candidates: tuple[Candidate, ...]  # in the order of the features
+    chosen: Question
+
+
+Trace: TypeAlias = Callable[[Step], None]

@@ -1,0 +1,1 @@
+"""Reads rule files, and writes what is built from them."""

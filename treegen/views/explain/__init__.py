@@ -1,0 +1,6 @@
+"""Why a brain decides as it does in one situation, and what would change its mind."""
+
+from treegen.views.explain.report import explanation
+from treegen.views.explain.situation import Situation
+
+__all__ = ["Situation", "explanation"]
