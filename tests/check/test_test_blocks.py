@@ -84,4 +84,4 @@ def test_a_number_is_expected_exactly(run):
 
 
 def test_no_tests_is_said(run):
-    assert run().stdout.endswith("There are no test blocks.\n")
+    assert run().exit_code == 1

@@ -15,7 +15,7 @@ from treegen.diagnostics import TreegenError
 from treegen.language import parse, print_brain
 from treegen.project.loading import load_ir
 from treegen.targets import GENERATED_MARK, Options
-from treegen.targets.json import SCHEMA_FILE, render, to_json, writing
+from treegen.targets.json import SCHEMA_FILE, to_json, writing
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +49,7 @@ def test_the_version_1_sample_opens_with_its_notes_and_places(sentry):
 
 
 def test_files_fit_the_schema_and_damaged_ones_do_not(sentry):
-    schema = json.loads(render(sentry, Options())[SCHEMA_FILE])
+    schema = json.loads(render("json", sentry, Options())[SCHEMA_FILE])
     jsonschema.Draft202012Validator.check_schema(schema)
     validator = jsonschema.Draft202012Validator(schema)
     for brain in (sentry, *map(random_brain, range(10))):
@@ -86,7 +86,7 @@ def test_a_new_rule_changes_only_its_own_lines():
 
 
 def test_brains_can_share_a_folder(sentry):
-    first, second = render(sentry, Options()), render(random_brain(1), Options("My.Game"))
+    first, second = render("json", sentry, Options()), render("json", random_brain(1), Options("My.Game"))
     assert all(GENERATED_MARK in text[:200] for text in first.values())
     assert set(first.items()) - set(second.items()) == {("sentry.json", to_json(sentry))}
 

@@ -6,20 +6,17 @@ import click
 
 from treegen.diagnostics import Diagnostic, Span, TreegenError
 from treegen.language.formatter import format_rules
+from treegen.project.discovery import named_or_project, rule_files
 from treegen.project.files import is_current, write_files
 from treegen.project.loading import read_text
 
 
 @click.command("fmt")
-@click.argument("rules", nargs=-1, required=True)
+@click.argument("rules", nargs=-1)
 @click.option("--check", is_flag=True, help="Write nothing, and fail if a file would change.")
 def command(rules: tuple[str, ...], check: bool) -> None:
     """Format rule files in place, keeping their comments. A folder stands for the .tgen files in it."""
-    files = [
-        file
-        for path in map(Path, rules)
-        for file in (sorted(path.rglob("*.tgen")) if path.is_dir() else [path])
-    ]
+    files = rule_files(named_or_project(rules))
     formatted: dict[Path, str] = {}
     problems: list[Diagnostic] = []
     for file in files:

@@ -2,24 +2,51 @@
 
 import click
 
+from treegen import ir
 from treegen.check.testing import run_tests
-from treegen.diagnostics import Diagnostic, counted
+from treegen.diagnostics import Diagnostic, TreegenError, counted, error
 from treegen.ir.notation import quoted, statement_text
-from treegen.project.loading import load_ir
+from treegen.project.discovery import find_brains, includers, named_or_project
 from treegen.reference.paths import MOST_PATH_LINES, place_text
 
 _MOST_PATHS, _MOST_RULES_LISTED = 20, 50
 
 
 @click.command()
-@click.argument("rules")
+@click.argument("rules", nargs=-1)
 @click.option("--all", "everything", is_flag=True, help="Show every path and unreached rule, however many.")
-def command(rules: str, everything: bool) -> None:
+def command(rules: tuple[str, ...], everything: bool) -> None:
     """Run the test blocks of RULES.
 
     A failure shows the path of its decision. The rules that no test reaches are listed, and fail nothing.
+    Finding no test at all is a failure.
     """
-    brain = load_ir(rules)
+    paths = named_or_project(rules)
+    found = find_brains(paths)
+    for part in found.loose_parts:
+        if part in paths:  # its tests run in the brains that include it
+            users = includers(part)
+            found.brains |= users.brains
+            found.problems += users.problems
+    failed = 0
+    for file, brain in found.brains.items():
+        if len(found.brains) > 1:
+            click.echo(f"{file}:" if brain.tests else f"{file}: no tests")
+        if brain.tests:
+            failed += _run(brain, everything)
+    count = sum(len(brain.tests) for brain in found.brains.values())
+    if count and len(found.brains) > 1:
+        click.echo(f"In all, {count - failed:,} of {counted(count, 'test')} passed.")
+    if found.problems:
+        raise TreegenError(*found.problems)
+    if not count:
+        raise error("there are no test blocks", hint='start one with a line such as: test "flees when hurt":')
+    if failed:
+        raise SystemExit(1)
+
+
+def _run(brain: ir.Brain, everything: bool) -> int:
+    """Returns how many tests failed."""
     failures, unreached = run_tests(brain)
     for position, failure in enumerate(failures):
         name = quoted(failure.test.name, '"')
@@ -36,12 +63,10 @@ def command(rules: str, everything: bool) -> None:
             click.echo(f"  {place and place + ': '}rule {rule.number} ({statement_text(rule, brain)})")
         if len(listed) < len(unreached):
             click.echo(f"  and {len(unreached) - len(listed):,} more, which --all lists")
-    if not brain.tests:
-        click.echo("There are no test blocks.")
-    elif failures:
+    if failures:
         click.echo(f"{len(failures):,} of {counted(len(brain.tests), 'test')} failed.")
-        raise SystemExit(1)
     else:
         click.echo(
             f"{counted(len(brain.tests), 'test')} passed" + ("." if unreached else ", reaching every rule.")
         )
+    return len(failures)

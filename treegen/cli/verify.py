@@ -1,5 +1,8 @@
 """`treegen verify`: runs the generated code of each target against the interpreter."""
 
+import os
+from pathlib import Path
+
 import click
 import numpy as np
 
@@ -8,7 +11,9 @@ from treegen.arrays import Array
 from treegen.cli.table_options import table_options
 from treegen.cli.target_options import checked_targets
 from treegen.diagnostics import Diagnostic, Span, counted, error
-from treegen.project.loading import load_ir
+from treegen.project.discovery import is_rule_file, named_or_project, whole_brains
+from treegen.project.files import generated_from
+from treegen.project.settings import nearest_project
 from treegen.tables import ReadOptions, Table, bind, read_table
 from treegen.verify import toolchain
 from treegen.verify.comparison import RUNNERS, compare
@@ -19,8 +24,7 @@ _MOST_RECORDED_VALUES = 100_000_000  # a harness reads its probes at once, and .
 
 
 @click.command("verify")
-@click.argument("rules")
-@click.argument("data", required=False)
+@click.argument("files", nargs=-1, metavar="[RULES]... [DATA]")
 @click.option(
     "--to",
     "targets",
@@ -35,8 +39,7 @@ _MOST_RECORDED_VALUES = 100_000_000  # a harness reads its probes at once, and .
 )
 @table_options
 def command(
-    rules: str,
-    data: str | None,
+    files: tuple[str, ...],
     targets: tuple[str, ...],
     install: bool,
     seed: int,
@@ -45,9 +48,36 @@ def command(
     """Run each target's generated code against the interpreter.
 
     The inputs reach each rule, sit on and beside each threshold, and include unknowns, changed params and
-    timelines. The rows of DATA are added to them.
+    timelines. The rows of DATA are added to them. In a project, each target that it builds must run.
     """
-    brain = load_ir(rules)
+    *rules, data = files if len(files) > 1 and _is_table(files[-1]) else (*files, None)
+    paths = named_or_project([each for each in rules if each])
+    project = nearest_project(paths[0] if rules else Path())
+    brains = whole_brains(paths)
+    targets = targets or (tuple(project.folders) if project else ())
+    passed = True
+    for file, brain in brains.items():
+        if len(brains) > 1:
+            click.echo(f"{file}:")
+        passed &= _verify(brain, data, targets, install, seed, read_options)
+    if not passed:
+        click.get_current_context().exit(1)
+
+
+def _is_table(file: str) -> bool:
+    if file.lower().endswith(".json") and os.path.isfile(file):
+        return generated_from(Path(file)) is None
+    return not (is_rule_file(file) or os.path.isdir(file))
+
+
+def _verify(
+    brain: ir.Brain,
+    data: str | None,
+    targets: tuple[str, ...],
+    install: bool,
+    seed: int,
+    read_options: ReadOptions,
+) -> bool:
     table = None if data is None else read_table(data, read_options, brain=brain)
     recorded, table_rows = _recorded(brain, table) if table else (None, np.empty(0))
     # The Unity kit decides with the generated C#.
@@ -67,8 +97,7 @@ def command(
     if len(ran) < len(comparison.outcomes) and not install:
         _tell("hint: --install downloads what is missing from conda-forge into treegen's cache folder")
     is_complete = not targets or {outcome.runner for outcome in ran} == set(runners)
-    if not (is_complete and all(outcome.agrees for outcome in ran)):
-        click.get_current_context().exit(1)
+    return is_complete and all(outcome.agrees for outcome in ran)
 
 
 def _recorded(brain: ir.Brain, table: Table) -> tuple[Probes, Array]:

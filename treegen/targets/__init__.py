@@ -1,4 +1,8 @@
-"""Turns a brain into the text of files. A target is a module here with `render(brain, options)`."""
+"""Turns a brain into the text of files.
+
+A target is a module here with `render(brain, options)`. One that also writes files which are the same for
+every brain, such as a runtime, gives them from `shared(options)`, and an output folder holds one copy.
+"""
 
 from importlib import import_module
 from typing import NamedTuple
@@ -17,6 +21,15 @@ class Options(NamedTuple):
 
 
 def render(target: str, brain: ir.Brain, options: Options) -> dict[str, str]:
-    """The target's files, by their paths inside the output folder."""
+    """All that one brain needs, by their paths inside the output folder."""
+    return own_files(target, brain, options) | shared_files(target, options)
+
+
+def own_files(target: str, brain: ir.Brain, options: Options) -> dict[str, str]:
     files: dict[str, str] = import_module(f"{__name__}.{target}").render(brain, options)
     return files
+
+
+def shared_files(target: str, options: Options) -> dict[str, str]:
+    module = import_module(f"{__name__}.{target}")
+    return module.shared(options) if hasattr(module, "shared") else {}

@@ -24,9 +24,11 @@ JAVASCRIPT_FILE = "treegen-runtime.js"
 
 
 def render(brain: ir.Brain, options: Options) -> dict[str, str]:
-    """Only the first file depends on the brain and none on the options, so brains can share a folder."""
+    return {file_name(brain): to_json(brain)}
+
+
+def shared(options: Options) -> dict[str, str]:
     return {
-        file_name(brain): to_json(brain),
         SCHEMA_FILE: static_file(f"json/{SCHEMA_FILE}"),
         CSHARP_FILE: csharp_runtime(),
         JAVASCRIPT_FILE: javascript_runtime(),
