@@ -110,11 +110,13 @@ class Expressions:
         op = self.pick(["+", "-", "*", "min", "max", "abs", "negate", *(["/", "/"] * (type is ir.FLOAT))])
         if op in ("abs", "negate"):
             operand = self.expression(type, depth)
-            return ir.Unary("-" if op == "negate" and not isinstance(operand, ir.Literal) else "abs", operand)
+            negates = op == "negate" and not isinstance(operand, ir.Literal)
+            return ir.Negate(operand) if negates else ir.Apply("abs", (operand,))
         first = self.number(depth) if op == "/" else self.expression(type, depth)
         second_depth = self.random.randint(0, depth)
         second = self.number(second_depth) if type is ir.FLOAT else self.expression(type, second_depth)
-        return ir.Arithmetic(op, *((second, first) if self.chance(50) else (first, second)))
+        pair = (second, first) if self.chance(50) else (first, second)
+        return ir.Apply(op, pair) if op in ir.FUNCTIONS else ir.Arithmetic(op, *pair)
 
     def subject(self, depth):
         if self.remembers and self.actions and self.chance(20):

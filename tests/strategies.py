@@ -160,8 +160,8 @@ class _Brains(Expressions):
 
     def choose(self, body, _):
         weights = [1, 2, 9, 0.5, *([to_float32(0.1), to_float32(1e-30), 16777217] if self.awkward else [])]
-        options = tuple(ir.Option(self.pick(weights), body()) for _ in self.some(1, 2, 4))
-        return ir.Choose(options, self.pick([None, 0.0, 1.0, 4.0, to_float32(0.3)]))
+        options = tuple(ir.Option(_number(self.pick(weights)), body()) for _ in self.some(1, 2, 4))
+        return ir.Choose(options, self.pick([None, *map(_number, [0.0, 1.0, 4.0, to_float32(0.3)])]))
 
     def result(self):
         if not self.actions:
@@ -194,3 +194,7 @@ class _Brains(Expressions):
 
     def setting(self, declared, may_be_unknown):
         return declared.name, None if may_be_unknown and self.chance(25) else self.literal(declared.type)
+
+
+def _number(value):
+    return ir.Literal(value, ir.INT if isinstance(value, int) else ir.FLOAT)

@@ -100,10 +100,12 @@ class Frame:
                 return _among(self.rounded(operand), [self.brain.number_of(each) for each in options])
             case ir.IsUnknown(operand):
                 return np.isnan(self._exact(operand))
-            case ir.Arithmetic(sign, left, right):
+            case ir.Arithmetic(sign, left, right) | ir.Apply(sign, (left, right)):
                 return _OPERATORS[sign](self._wide(left), self._wide(right))
-            case ir.Unary(function, operand):
-                return (np.abs if function == "abs" else np.negative)(self._wide(operand))
+            case ir.Apply("clamp", (value, low, high)):
+                return self._exact(ir.Apply("min", (ir.Apply("max", (value, low)), high)))
+            case ir.Negate(operand) | ir.Apply("abs", (operand,)):
+                return (np.abs if isinstance(expr, ir.Apply) else np.negative)(self._wide(operand))
         return self._remembered(expr)
 
     def _remembered(self, expr: ir.Current | ir.Timer) -> Value:

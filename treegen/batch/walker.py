@@ -138,15 +138,16 @@ class Walker:
 
     def _choose(self, statement: ir.Choose, rows: Selection) -> _Walk:
         assert self._memory is not None
-        at, picks, ages = rows.rows, self._memory.picks[statement.slot], self._memory.ages[statement.slot]
+        slot = list(map(id, self._brain.chooses)).index(id(statement))
+        at, picks, ages = rows.rows, self._memory.picks[slot], self._memory.ages[slot]
         due = picks[at] < 0
         if statement.period is not None:
-            due |= ages[at] >= statement.period
+            due |= ages[at] >= statement.period.value
         if len(drawing := at[due]):
-            sums = np.cumsum([option.weight for option in statement.options], dtype=np.float64)
+            sums = np.cumsum([option.weight.value for option in statement.options], dtype=np.float64)
             picks[drawing] = np.searchsorted(sums[:-1], self._memory.draw(drawing) * sums[-1], side="right")
             ages[drawing] = 0.0
-        self.slots_reached[statement.slot, at] = True
+        self.slots_reached[slot, at] = True
         fallen = []
         picked = rows.frame.own(picks)
         for position, option in enumerate(statement.options):

@@ -127,5 +127,7 @@ def _operation(token: Record, op: Any, operands: list[ir.Expr]) -> ir.Expr:
         case "negate" if isinstance(first, ir.Literal):
             raise token.error("a constant carries its own sign, and cannot be negated")
         case "negate" | "abs":
-            return ir.Unary("-" if op == "negate" else "abs", first)
+            return ir.Negate(first) if op == "negate" else ir.Apply(op, (first,))
+        case "min" | "max":
+            return ir.Apply(op, tuple(operands))
     return ir.Compare(op, *operands) if op in _COMPARISONS else ir.Arithmetic(op, *operands)

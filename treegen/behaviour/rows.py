@@ -9,7 +9,6 @@ from treegen.behaviour.postfix import Scope
 from treegen.behaviour.records import Record, keys
 from treegen.diagnostics import Span
 from treegen.ir import limits
-from treegen.ir.numbers import to_float32
 
 ROW = {
     op: keys(f"depth op text {own}")
@@ -74,11 +73,13 @@ class RowReader:
         doc = record.get("doc", str)
         match op:
             case "if":
-                branches = [ir.Branch(self.scope.expression(record), self._block(depth + 1, record), span)]
+                branches = [
+                    ir.Branch(self.scope.expression(record), self._block(depth + 1, record), span=span)
+                ]
                 for part, body in self._parts(depth, "elif"):
-                    branches.append(ir.Branch(self.scope.expression(part.record), body, part.span))
+                    branches.append(ir.Branch(self.scope.expression(part.record), body, span=part.span))
                 for part, body in self._parts(depth, "else"):
-                    branches.append(ir.Branch(None, body, part.span))
+                    branches.append(ir.Branch(None, body, span=part.span))
                     break
                 return ir.If(tuple(branches), doc=doc, span=span)
             case "match":
@@ -111,7 +112,7 @@ class RowReader:
 
     def _match(self, row: Row, parts: list[tuple[Row, ir.Block]]) -> ir.Match:
         subject = self.scope.expression(row.record)
-        arms = tuple(ir.Arm(self.scope.literals(part.record), body, part.span) for part, body in parts)
+        arms = tuple(ir.Arm(self.scope.literals(part.record), body, span=part.span) for part, body in parts)
         if not arms:
             raise row.record.error("a 'match' needs a 'case'")
         exhaustive = self.declared.is_exhaustive(subject, arms)
@@ -125,14 +126,14 @@ class RowReader:
 
     def _choose(self, row: Row, slot: int, parts: list[tuple[Row, ir.Block]]) -> ir.Choose:
         record, span = row
-        options = tuple(ir.Option(self._number(part.record), body, part.span) for part, body in parts)
+        options = tuple(ir.Option(self._number(part.record), body, span=part.span) for part, body in parts)
         if not options:
             raise record.error("a 'choose' needs an 'option'")
-        period = to_float32(self._number(record)) if record.get("code", list) else None
-        return ir.Choose(options, period, slot, doc=record.get("doc", str), span=span)
+        period = self._number(record) if record.get("code", list) else None
+        return ir.Choose(options, period, doc=record.get("doc", str), span=span)
 
-    def _number(self, record: Record) -> float:
+    def _number(self, record: Record) -> ir.Literal:
         [literal] = self.scope.literals(record, 1)
         if literal.type not in ir.NUMERIC:
             raise record.error("expected a number", "code")
-        return self.declared.number_of(literal)
+        return literal

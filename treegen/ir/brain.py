@@ -2,23 +2,44 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from graphlib import TopologicalSorter
 from itertools import count
+from typing import TypeVar, assert_never
 
 from treegen.diagnostics import Span
-from treegen.ir.declarations import DECIDE, Action, Claim, Enum, Input, Let, Param, Test, Tree
+from treegen.ir.declarations import (
+    DECIDE,
+    Action,
+    Claim,
+    Enum,
+    Input,
+    Let,
+    ListInput,
+    Param,
+    Record,
+    State,
+    Test,
+    Tree,
+)
 from treegen.ir.expressions import (
     ACTION,
     BOOL,
+    FLOAT,
     Current,
+    Dt,
     EnumType,
     Expr,
+    LetCall,
     Literal,
     Ref,
+    Remembered,
+    Since,
+    Streak,
     Timer,
     Type,
     subexpressions,
@@ -26,20 +47,28 @@ from treegen.ir.expressions import (
 from treegen.ir.statements import (
     Act,
     Arm,
+    Best,
     Block,
-    Branch,
     Call,
     Choose,
     If,
     Keep,
     Match,
-    Option,
+    Part,
+    Pass,
+    Pick,
     Return,
+    Sequence,
     Statement,
     evaluated_by,
     parts,
     walk,
 )
+
+RESULT = ""  # among the arguments, the name of the number that a `returns float` brain gives
+
+_READS = (Ref, Current, Streak, Dt, Timer, Since)
+_Part = TypeVar("_Part", bound=Part)
 
 
 @dataclass(frozen=True)
@@ -49,12 +78,15 @@ class Brain:
     name: str
     trees: tuple[Tree, ...]  # in source order; the one named DECIDE is where a decision starts
     enums: tuple[Enum, ...] = ()
-    inputs: tuple[Input, ...] = ()
+    inputs: tuple[Input, ...] = ()  # all but the lists
     params: tuple[Param, ...] = ()
     actions: tuple[Action, ...] = ()
     lets: tuple[Let, ...] = ()  # each after those that it uses
     tests: tuple[Test, ...] = ()
     claims: tuple[Claim, ...] = ()
+    records: tuple[Record, ...] = ()
+    lists: tuple[ListInput, ...] = ()
+    states: tuple[State, ...] = ()
     doc: str = ""
     span: Span | None = field(default=None, compare=False, repr=False)
 
@@ -79,9 +111,28 @@ class Brain:
         return {action.name: action for action in self.actions}
 
     @cached_property
-    def values(self) -> dict[str, Input | Param | Let]:
-        declared: tuple[Input | Param | Let, ...] = (*self.inputs, *self.params, *self.lets)
+    def values(self) -> dict[str, Input | Param | State | Let]:
+        declared: tuple[Input | Param | State | Let, ...] = (
+            *self.inputs,
+            *self.params,
+            *self.states,
+            *self.lets,
+        )
         return {value.name: value for value in declared}
+
+    @cached_property
+    def record_of(self) -> dict[str, Record]:
+        """The record of each list, by the list's name."""
+        named = {record.name: record for record in self.records}
+        return {each.name: named[each.record] for each in self.lists}
+
+    @cached_property
+    def all_inputs(self) -> tuple[Input | ListInput, ...]:
+        """The inputs and the lists, in declared order."""
+        merged: list[Input | ListInput] = list(self.inputs)
+        for each in self.lists:
+            merged.insert(each.position, each)
+        return tuple(merged)
 
     @cached_property
     def numbers(self) -> dict[Type, dict[str, int]]:
@@ -102,9 +153,35 @@ class Brain:
         """The arguments of all actions. A decision carries every one of them."""
         return {argument.name: argument.type for action in self.actions for argument in action.arguments}
 
+    @property
+    def results(self) -> dict[str, Type]:
+        """What a decision carries beside its action: the arguments, or the float that the brain returns."""
+        return {RESULT: FLOAT} if self.returns_float else self.arguments
+
+    def blank(self, type: Type) -> Literal:
+        """0, false or the first member: it stands for an argument that is unknown or missing."""
+        return Literal(next(iter(self.numbers[type])) if type in self.numbers else 0, type)
+
+    def starting_value(self, declared: Input | Param | State) -> float:
+        """What a value is in the tools until it is set: its default, unknown, or the nearest to blank."""
+        if not isinstance(declared, Input):
+            return float(self.number_of(declared.default))
+        if declared.optional:
+            return math.nan
+        low, high = declared.range or (-math.inf, math.inf)
+        return float(min(max(self.number_of(self.blank(declared.type)), low), high))
+
     @cached_property
     def statements(self) -> tuple[Statement, ...]:
         return tuple(statement for tree in self.trees for statement in walk(tree.body))
+
+    def id_of(self, statement: Statement) -> int:
+        """A statement's position in `statements`, which is the same in every stage and every runtime."""
+        return self._ids[id(statement)]
+
+    @cached_property
+    def _ids(self) -> dict[int, int]:
+        return {id(statement): position for position, statement in enumerate(self.statements)}
 
     @cached_property
     def rules(self) -> tuple[Act | Return | Keep, ...]:
@@ -116,27 +193,29 @@ class Brain:
         return tuple(each for each in self.statements if isinstance(each, Choose))
 
     @cached_property
-    def reads(self) -> frozenset[Ref | Current | Timer]:
-        """What the trees read, directly or through lets."""
-        return self.read_by(expr for statement in self.statements for expr in evaluated_by(statement))
+    def reads(self) -> frozenset[Ref | Remembered]:
+        """What the trees and the states' `next` read, directly or through lets."""
+        in_trees = [expr for statement in self.statements for expr in evaluated_by(statement)]
+        return self.read_by([*in_trees, *(state.next for state in self.states if state.next)])
 
     @cached_property
-    def reads_with_claims(self) -> frozenset[Ref | Current | Timer]:
+    def reads_with_claims(self) -> frozenset[Ref | Remembered]:
         return self.reads | self.read_by(claim.condition for claim in self.claims)
 
-    def read_by(self, roots: Iterable[Expr]) -> frozenset[Ref | Current | Timer]:
-        """What some expressions read, directly or through lets."""
-        found: set[Ref | Current | Timer] = set()
+    def read_by(self, roots: Iterable[Expr]) -> frozenset[Ref | Remembered]:
+        """What some expressions read, directly or through lets. A let that is called counts as a `Ref`."""
+        found: set[Ref | Remembered] = set()
         pending = list(roots)
         while pending:
             for expr in subexpressions(pending.pop()):
-                if isinstance(expr, Ref | Current | Timer) and expr not in found:
-                    found.add(expr)
-                    if isinstance(expr, Ref) and isinstance(let := self.values[expr.name], Let):
+                read = Ref(expr.name, expr.type) if isinstance(expr, LetCall) else expr
+                if isinstance(read, _READS) and read not in found:
+                    found.add(read)
+                    if isinstance(read, Ref) and isinstance(let := self.values[read.name], Let):
                         pending.append(let.value)
         return frozenset(found)
 
-    def uses(self, value: Input | Param | Let) -> bool:
+    def uses(self, value: Input | Param | State | Let) -> bool:
         return Ref(value.name, value.type) in self.reads
 
     @cached_property
@@ -150,7 +229,8 @@ class Brain:
 
     @cached_property
     def has_memory(self) -> bool:
-        return self.keeps or bool(self.chooses) or any(not isinstance(read, Ref) for read in self.reads)
+        remembers = bool(self.states) or any(map(_remembers, self.statements))
+        return remembers or any(not isinstance(read, Ref) for read in self.reads)
 
     @cached_property
     def calls(self) -> dict[str, list[Call]]:
@@ -209,18 +289,36 @@ class Brain:
             return os.path.basename(span.file)
 
 
+def _remembers(statement: Statement) -> bool:
+    match statement:
+        case If() | Act() | Return() | Call() | Pass() | Match() | Best():
+            return False
+        case Keep() | Choose() | Sequence():
+            return True
+        case Pick():
+            return statement.order == "weighted"
+        case _:
+            assert_never(statement)
+
+
 def _always_decides(statement: Statement, total_trees: frozenset[str] | set[str]) -> bool:
     match statement:
         case Act() | Return():
             return True
-        case Keep():
+        case Keep() | Pass() | Pick() | Sequence():
             return False
         case Call():
             return statement.tree in total_trees
-        case If() if statement.branches[-1].condition is not None:
-            return False
-        case Match() if statement.arms[-1].values and not statement.exhaustive:
-            return False
+        case If():
+            enters_one = statement.branches[-1].condition is None
+        case Match():
+            enters_one = statement.exhaustive or not statement.arms[-1].values
+        case Choose() | Best():
+            enters_one = any(option.is_sure for option in statement.options)
+        case _:
+            assert_never(statement)
+    if not enters_one:
+        return False
     for part in parts(statement):
         for inner in reversed(part.body):
             if _always_decides(inner, total_trees):
@@ -231,30 +329,37 @@ def _always_decides(statement: Statement, total_trees: frozenset[str] | set[str]
 
 
 def numbered(brain: Brain) -> Brain:
-    """Completes a brain that was put together in code: rule numbers, `choose` slots and `exhaustive`."""
-    rule_numbers, slots = count(1), count()
+    """Completes a brain that was put together in code: rule numbers and `exhaustive`.
+
+    Every statement is made anew, so that each has an id of its own.
+    """
+    rule_numbers = count(1)
 
     def block(statements: Block) -> Block:
         return tuple(map(statement, statements))
 
+    def renewed(old: tuple[_Part, ...]) -> tuple[_Part, ...]:
+        return tuple([replace(part, body=block(part.body)) for part in old])
+
     def statement(old: Statement) -> Statement:
         match old:
             case If():
-                return replace(
-                    old, branches=tuple(Branch(b.condition, block(b.body), b.span) for b in old.branches)
-                )
+                return replace(old, branches=renewed(old.branches))
+            case Act() | Return() | Keep():
+                return replace(old, number=next(rule_numbers))
             case Match():
-                arms = tuple(Arm(arm.values, block(arm.body), arm.span) for arm in old.arms)
-                return replace(old, arms=arms, exhaustive=brain.is_exhaustive(old.subject, arms))
-            case Choose():
-                slot = next(slots)
                 return replace(
-                    old,
-                    slot=slot,
-                    options=tuple(Option(o.weight, block(o.body), o.span) for o in old.options),
+                    old, arms=renewed(old.arms), exhaustive=brain.is_exhaustive(old.subject, old.arms)
                 )
-            case Call():
-                return old
-        return replace(old, number=next(rule_numbers))
+            case Choose() | Best():
+                return replace(old, options=renewed(old.options))
+            case Pick():
+                return replace(old, body=block(old.body))
+            case Sequence():
+                return replace(old, steps=renewed(old.steps))
+            case Call() | Pass():
+                return replace(old)
+            case _:
+                assert_never(old)
 
     return replace(brain, trees=tuple(replace(tree, body=block(tree.body)) for tree in brain.trees))

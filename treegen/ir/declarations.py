@@ -11,6 +11,7 @@ from treegen.ir.statements import Block, Node
 DECIDE = ""  # the name of the `decide` block among the trees; no user's name is empty
 
 Range: TypeAlias = tuple[float, float]  # ends included; ints for an int, 32-bit floats for a float
+Settings: TypeAlias = tuple[tuple[str, Literal | None], ...]  # values by name; None is unknown
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,10 +28,26 @@ class Enum(Node):
 
 @dataclass(frozen=True, slots=True)
 class Input(Node):
+    """One value that the game passes: on its own, or as a field of a record."""
+
     name: str
     type: Type
     optional: bool = False
     range: Range | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Record(Node):
+    name: str
+    fields: tuple[Input, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ListInput(Node):
+    name: str
+    record: str
+    size: int  # the most items that the tools assume; generated code takes any number
+    position: int  # among all the inputs, from 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,9 +59,21 @@ class Param(Node):
 
 
 @dataclass(frozen=True, slots=True)
+class State(Node):
+    name: str
+    type: Type
+    default: Literal  # what it starts at
+    range: Range | None = None
+    next: Expr | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Let(Node):
+    """With parameters, it is a function."""
+
     name: str
     value: Expr
+    parameters: tuple[Argument, ...] = ()
 
     @property
     def type(self) -> Type:
@@ -73,8 +102,15 @@ class Tree(Node):
 
 
 @dataclass(frozen=True, slots=True)
+class Items:
+    """A list as a test gives it. A field that an item leaves out has its starting value."""
+
+    items: tuple[Settings, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Given(Node):
-    values: tuple[tuple[str, Literal | None], ...]  # inputs and params by name; None is unknown
+    values: tuple[tuple[str, Literal | Items | None], ...]  # inputs, params and states; None is unknown
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +121,8 @@ class After(Node):
 @dataclass(frozen=True, slots=True)
 class Expect(Node):
     result: Literal  # an action, or a float where the brain returns one
-    arguments: tuple[tuple[str, Literal | None], ...] = ()  # None is unknown, for a float
+    arguments: Settings = ()  # only a float can be unknown
+    then: Settings = ()  # states, once the decision has ended
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ MAX_TOKENS_IN_A_LINE = 250_000
 MAX_JSON_BYTES = 128 * 2**20
 MAX_STATEMENTS = 2 * MAX_LINES  # `if a: b` is two
 MAX_NAME_LENGTH = 1000
+MAX_LIST_ITEMS = 1000  # in a declared size, a test or a table's cell
 
 # These keep a recursive pass, at up to four frames a level, inside Python's default stack.
 MAX_BLOCK_DEPTH = 128

@@ -1,29 +1,55 @@
 """Names, expressions and single statements as rule text, for the printer, messages, comments and pictures."""
 
 from collections.abc import Iterable
+from typing import assert_never
 
 from treegen.ir.brain import Brain
 from treegen.ir.expressions import (
     ACTION,
     BOOL,
     FLOAT,
+    Apply,
     Arithmetic,
     Compare,
+    Conditional,
     Current,
+    Dt,
     EnumType,
     Expr,
+    Field,
+    Fold,
     In,
+    Index,
     IsUnknown,
+    LetCall,
     Literal,
+    Local,
     Logic,
+    Negate,
     Not,
     Ref,
+    Since,
+    Streak,
     Timer,
     Type,
-    Unary,
 )
 from treegen.ir.numbers import float32_text
-from treegen.ir.statements import Act, Call, Keep, Return
+from treegen.ir.statements import (
+    Act,
+    Best,
+    Call,
+    Choose,
+    Compound,
+    If,
+    Keep,
+    Match,
+    Option,
+    Pass,
+    Pick,
+    Return,
+    Sequence,
+    Statement,
+)
 
 # Every other keyword is one only where a line starts, or where no name could stand.
 RESERVED_WORDS = frozenset(
@@ -32,8 +58,8 @@ RESERVED_WORDS = frozenset(
 )
 ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
-_OR, _AND, _NOT, _COMPARISON, _SUM, _PRODUCT, _SIGN, _ATOM = range(8)
-_BINDING = {"or": _OR, "and": _AND, "+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT}
+_CONDITIONAL, _OR, _AND, _NOT, _COMPARISON, _SUM, _PRODUCT, _SIGN, _ATOM = range(9)
+_BINDING = {"or": _OR, "and": _AND, "+": _SUM, "-": _SUM, **dict.fromkeys(("*", "/", "//", "%"), _PRODUCT)}
 
 
 def name_text(name: str) -> str:
@@ -77,22 +103,75 @@ def options_text(options: Iterable[Literal]) -> str:
 
 def expression_text(expr: Expr, brain: Brain, *, type_is_settled: bool = False) -> str:
     """Text that reads back as the same expression. An argument's declaration settles its type."""
-    return _text(expr, brain, _OR, type_is_settled)
+    return _text(expr, brain, _CONDITIONAL, type_is_settled)
 
 
-def statement_text(statement: Act | Return | Keep | Call, brain: Brain) -> str:
+def statement_text(statement: Statement, brain: Brain) -> str:
+    """A simple statement, or the line that opens another without its colon. An `if` has only its branches."""
     match statement:
-        case Act(action, ()) | Call(action):
-            return name_text(action)
         case Act(action, values):
             arguments = (
                 f"{name_text(declared.name)}: {expression_text(value, brain, type_is_settled=True)}"
                 for declared, value in zip(brain.action_named[action].arguments, values, strict=True)
             )
-            return f"{name_text(action)}({', '.join(arguments)})"
+            text = name_text(action) + (f"({', '.join(arguments)})" if values else "")
         case Return(value):
-            return f"return {expression_text(value, brain)}"
-    return "keep"
+            text = f"return {expression_text(value, brain)}"
+        case Keep():
+            text = "keep"
+        case Call(tree):
+            return name_text(tree)
+        case Pass():
+            return "pass"
+        case If():
+            return part_text(statement, 0, brain)
+        case Match(subject):
+            return f"match {expression_text(subject, brain)}"
+        case Choose(_, period):
+            return "choose" + _clause("every", period, brain)
+        case Best():
+            return "best"
+        case Pick(item, list, _, where, order, score):
+            clauses = _clause("where", where, brain) + _clause(order, score, brain)
+            return f"pick {name_text(item)} in {name_text(list)}{clauses}"
+        case Sequence():
+            return "sequence"
+        case _:
+            assert_never(statement)
+    assigned = [
+        f"{name_text(each.state)} = {expression_text(each.value, brain, type_is_settled=True)}"
+        for each in statement.then
+    ]
+    return f"{text} then {', '.join(assigned)}" if assigned else text
+
+
+def part_text(statement: Compound, position: int, brain: Brain) -> str:
+    """The line that opens a branch, an arm or a step, without its colon."""
+    match statement:
+        case If():
+            condition = statement.branches[position].condition
+            return _clause("elif" if position else "if", condition, brain).lstrip() or "else"
+        case Match():
+            return options_text(statement.arms[position].values) or "else"
+        case Choose() | Best():
+            return _option_text(statement.options[position], brain)
+        case Pick():
+            return statement_text(statement, brain)
+        case Sequence():
+            step = statement.steps[position]
+            return (
+                _clause("until", step.until, brain) + _clause("for", step.seconds, brain)
+            ).lstrip() or "once"
+        case _:
+            assert_never(statement)
+
+
+def _option_text(option: Option, brain: Brain) -> str:
+    return expression_text(option.weight, brain) + _clause("when", option.guard, brain)
+
+
+def _clause(word: str, expr: Expr | None, brain: Brain) -> str:
+    return "" if expr is None else f" {word} {expression_text(expr, brain)}"
 
 
 def _literal_text(literal: Literal) -> str:
@@ -108,14 +187,16 @@ def _text(expr: Expr, brain: Brain, place: int, type_is_settled: bool = False) -
             owner = "action" if expr.type is ACTION else type_text(expr.type)
             return f"{owner}.{name_text(expr.value)}"
         return _literal_text(expr)
-    text, binding = _bare_text(expr, brain)
+    text, binding = _bare_text(expr, brain, type_is_settled)
     return f"({text})" if binding < place else text
 
 
-def _bare_text(expr: Expr, brain: Brain) -> tuple[str, int]:
+def _bare_text(expr: Expr, brain: Brain, type_is_settled: bool) -> tuple[str, int]:
     match expr:
-        case Ref(name):
+        case Ref(name) | Local(name):
             return name_text(name), _ATOM
+        case Literal():
+            return _literal_text(expr), _ATOM
         case Compare(op, left, right):
             first = _text(left, brain, _SUM, not isinstance(right, Literal))
             return f"{first} {op} {_text(right, brain, _SUM, True)}", _COMPARISON
@@ -123,12 +204,33 @@ def _bare_text(expr: Expr, brain: Brain) -> tuple[str, int]:
             return "current", _ATOM
         case Timer(action):
             return "elapsed" if action is None else f"since({name_text(action)})", _ATOM
-        case Unary("abs", operand):
-            return f"abs({_text(operand, brain, _OR)})", _ATOM
-        case Unary(_, operand):
+        case Streak():
+            return "streak", _ATOM
+        case Dt():
+            return "dt", _ATOM
+        case Since(condition):
+            return f"since({expression_text(condition, brain)})", _ATOM
+        case Field(item, name):
+            return f"{name_text(item)}.{name_text(name)}", _ATOM
+        case Index(item):
+            return f"index({name_text(item)})", _ATOM
+        case Negate(operand):
             return f"-{_text(operand, brain, _ATOM)}", _SIGN
-        case Arithmetic("min" | "max" as function, left, right):
-            return f"{function}({_text(left, brain, _OR)}, {_text(right, brain, _OR)})", _ATOM
+        case Apply(name, arguments) | LetCall(name, arguments):
+            listed = ", ".join([expression_text(each, brain, type_is_settled=True) for each in arguments])
+            return f"{name_text(name)}({listed})", _ATOM
+        case Conditional(then, condition, otherwise):
+            first, second = _text(then, brain, _OR, type_is_settled), _text(condition, brain, _OR)
+            return (
+                f"{first} if {second} else {_text(otherwise, brain, _CONDITIONAL, type_is_settled)}",
+                _CONDITIONAL,
+            )
+        case Fold(op, item, list, value, where):
+            each = "" if value is None else f"{expression_text(value, brain)} for "
+            return (
+                f"{op}({each}{name_text(item)} in {name_text(list)}{_clause('where', where, brain)})",
+                _ATOM,
+            )
         case Arithmetic(sign, left, right):
             binding = _BINDING[sign]
             return f"{_text(left, brain, binding)} {sign} {_text(right, brain, binding + 1)}", binding
@@ -144,4 +246,5 @@ def _bare_text(expr: Expr, brain: Brain) -> tuple[str, int]:
         case Logic(joiner, operands):
             # `and` inside `or` needs no brackets, but people read it more surely with them.
             return f" {joiner} ".join([_text(operand, brain, _NOT) for operand in operands]), _BINDING[joiner]
-    raise AssertionError(expr)
+        case _:
+            assert_never(expr)

@@ -2,26 +2,34 @@
 
 from __future__ import annotations
 
+import typing
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import TypeAlias, assert_never
 
-from treegen.diagnostics import Span
-from treegen.ir.expressions import Expr, In, Literal
+from treegen.ir.expressions import Expr, In, Literal, Located, present
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Node:
-    """Anything with a place in a rule file. Equality ignores the place."""
+class Node(Located):
+    """A declaration or a statement."""
 
     doc: str = ""  # its `##` lines, joined by newlines
-    span: Span | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Assignment(Located):
+    """One `state = value` of a `then`."""
+
+    state: str
+    value: Expr
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Rule(Node):
     """A statement that gives a result."""
 
+    then: tuple[Assignment, ...] = ()
     number: int = 0  # from 1, in source order; `numbered` fills it in
     note: str = field(default="", compare=False)  # the `#` comment that ends its line
 
@@ -37,22 +45,29 @@ class Return(Rule):
     value: Expr
 
 
+@dataclass(frozen=True, slots=True)
 class Keep(Rule):
-    __slots__ = ()
+    pass
 
 
 @dataclass(frozen=True, slots=True)
 class Call(Node):
+    """A tree does not see the items of the picks around its call."""
+
     tree: str
 
 
 @dataclass(frozen=True, slots=True)
-class Branch:
+class Pass(Node):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Branch(Located):
     """One `if`, `elif` or `else`. The last has no condition."""
 
     condition: Expr | None
     body: Block
-    span: Span | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,12 +78,11 @@ class If(Node):
 
 
 @dataclass(frozen=True, slots=True)
-class Arm:
+class Arm(Located):
     """One arm of a `match`. `else` lists no values."""
 
     values: tuple[Literal, ...]
     body: Block
-    span: Span | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,40 +100,91 @@ class Match(Node):
                 if not arm.values or (self.exhaustive and position == len(self.arms))
                 else In(self.subject, arm.values),
                 arm.body,
-                arm.span,
+                span=arm.span,
             )
             for position, arm in enumerate(self.arms, 1)
         )
 
 
 @dataclass(frozen=True, slots=True)
-class Option:
-    weight: float  # an exact int or a 32-bit float, above 0
+class Option(Located):
+    """One arm of a `choose` or of a `best`, where its weight is its score."""
+
+    weight: Expr
     body: Block
-    span: Span | None = field(default=None, compare=False, repr=False)
+    guard: Expr | None = None
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether it is never left out. A literal weight of a `choose` is above 0."""
+        return self.guard is None and isinstance(self.weight, Literal)
 
 
 @dataclass(frozen=True, slots=True)
 class Choose(Node):
     options: tuple[Option, ...]
-    period: float | None = None  # seconds, as a 32-bit float; None keeps the pick while it is reached
-    slot: int = 0  # from 0, in source order; `numbered` fills it in
+    period: Expr | None = None  # with none, the pick is held as long as each decision comes here
 
 
-Statement: TypeAlias = Act | Return | Keep | Call | If | Match | Choose
+@dataclass(frozen=True, slots=True)
+class Best(Node):
+    options: tuple[Option, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Pick(Node):
+    """It is its own only part. It has a score unless its order is "first"."""
+
+    item: str
+    list: str
+    body: Block
+    where: Expr | None = None
+    order: typing.Literal["first", "lowest", "highest", "weighted"] = "first"
+    score: Expr | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Step(Located):
+    """One step of a `sequence`. With neither a condition nor seconds, it is `once`."""
+
+    body: Block
+    until: Expr | None = None
+    seconds: Expr | None = None
+
+    @property
+    def is_once(self) -> bool:
+        return self.until is None and self.seconds is None
+
+
+@dataclass(frozen=True, slots=True)
+class Sequence(Node):
+    steps: tuple[Step, ...]
+
+
+Simple: TypeAlias = Act | Return | Keep | Call | Pass
+Compound: TypeAlias = If | Match | Choose | Best | Pick | Sequence
+Statement: TypeAlias = Simple | Compound
+Part: TypeAlias = Branch | Arm | Option | Pick | Step
 Block: TypeAlias = tuple[Statement, ...]
 
 
-def parts(statement: Statement) -> tuple[Branch | Arm | Option, ...]:
-    """The pieces of a statement that each have a body."""
+def parts(statement: Statement) -> tuple[Part, ...]:
+    """The pieces of a statement that each have a body. A decision enters at most one."""
     match statement:
         case If():
             return statement.branches
+        case Act() | Return() | Keep() | Call() | Pass():
+            return ()
         case Match():
             return statement.arms
-        case Choose():
+        case Choose() | Best():
             return statement.options
-    return ()
+        case Pick():
+            return (statement,)
+        case Sequence():
+            return statement.steps
+        case _:
+            assert_never(statement)
 
 
 def walk(block: Block) -> Iterator[Statement]:
@@ -136,11 +201,32 @@ def evaluated_by(statement: Statement) -> tuple[Expr, ...]:
     """The expressions that a statement itself evaluates, leaving out those of its bodies."""
     match statement:
         case Act():
-            return statement.arguments
+            return statement.arguments + _assigned(statement)
         case If():
-            return tuple(branch.condition for branch in statement.branches if branch.condition is not None)
+            return present(*[branch.condition for branch in statement.branches])
         case Return():
-            return (statement.value,)
+            return (statement.value, *_assigned(statement))
+        case Keep():
+            return _assigned(statement)
         case Match():
             return (statement.subject,)
-    return ()
+        case Choose():
+            return present(statement.period) + _weighed(statement.options)
+        case Best():
+            return _weighed(statement.options)
+        case Pick():
+            return present(statement.where, statement.score)
+        case Sequence():
+            return present(*[each for step in statement.steps for each in (step.until, step.seconds)])
+        case Call() | Pass():
+            return ()
+        case _:
+            assert_never(statement)
+
+
+def _assigned(rule: Rule) -> tuple[Expr, ...]:
+    return tuple([assignment.value for assignment in rule.then])
+
+
+def _weighed(options: tuple[Option, ...]) -> tuple[Expr, ...]:
+    return present(*[each for option in options for each in (option.weight, option.guard)])

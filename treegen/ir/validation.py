@@ -35,10 +35,17 @@ def type_mistake(expr: ir.Expr) -> str:
             for other in others:
                 if not comparable(first.type, other.type):
                     return f"cannot compare {type_text(first.type)} with {type_text(other.type)}"
-        case ir.Compare() | ir.Arithmetic() | ir.Unary():
+        case ir.Compare() | ir.Arithmetic() | ir.Negate() | ir.Apply():
             for operand in ir.operands(expr):
                 if operand.type not in ir.NUMERIC:
-                    return f"'{expr.op}' needs numbers, not {type_text(operand.type)}"
+                    word = (
+                        "-"
+                        if isinstance(expr, ir.Negate)
+                        else expr.function
+                        if isinstance(expr, ir.Apply)
+                        else expr.op
+                    )
+                    return f"'{word}' needs numbers, not {type_text(operand.type)}"
         case ir.Logic() | ir.Not():
             for operand in ir.operands(expr):
                 if operand.type is not ir.BOOL:
@@ -145,10 +152,13 @@ def _statement_problems(statement: ir.Statement, brain: ir.Brain) -> Iterator[Di
         case ir.Match():
             yield from _arm_problems(statement)
         case ir.Choose(options, period):
-            if period is not None and not 0 <= period < math.inf:
+            if isinstance(period, ir.Literal) and not 0 <= brain.number_of(period) < math.inf:
                 yield Diagnostic("the period of a 'choose' must be 0 or more", statement.span)
             for option in options:
-                if not 0 < option.weight < math.inf:
+                if (
+                    isinstance(option.weight, ir.Literal)
+                    and not 0 < brain.number_of(option.weight) < math.inf
+                ):
                     yield Diagnostic("a weight must be positive", option.span, "remove an arm to rule it out")
 
 

@@ -231,10 +231,10 @@ class Expressions:
             return ir.Timer(self.action(nodes[0]))
         result, *others = [self.lower(node, None, depth + max(len(nodes) - 2, 0)) for node in nodes]
         for other in others:
-            result = ir.Arithmetic(name.value, result, other)
+            result = ir.Apply(name.value, (result, other))
             if mistake := type_mistake(result):
                 raise self.mistake(mistake, name)
-        return result if others else ir.Unary("abs", result)
+        return result if others else ir.Apply("abs", (result,))
 
     def _type_hint(self, expr: ir.Expr) -> str:
         for operand in ir.operands(expr):
@@ -251,4 +251,4 @@ def _is_name(node: Node) -> TypeGuard[Token]:
 def _negated(operand: ir.Expr) -> ir.Expr:
     if isinstance(operand, ir.Literal) and operand.type in ir.NUMERIC and not isinstance(operand.value, str):
         return ir.Literal(-operand.value, operand.type)
-    return ir.Unary("-", operand)
+    return ir.Negate(operand)

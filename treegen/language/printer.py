@@ -125,11 +125,12 @@ def _add_block(rows: list[Row], block: ir.Block, indent: str, brain: ir.Brain) -
                 for arm in arms:
                     _add_part(rows, "", options_text(arm.values) or "else", arm.body, indent + INDENT, brain)
             case ir.Choose(options, period):
-                every = "" if period is None else f" every {number_text(period)}"
+                every = "" if period is None else f" every {expression_text(period, brain)}"
                 rows += _documented(statement.doc, f"choose{every}:", indent)
                 for option in options:
-                    weight = ir.Literal(option.weight, ir.INT if isinstance(option.weight, int) else ir.FLOAT)
-                    _add_part(rows, "", options_text([weight]), option.body, indent + INDENT, brain)
+                    _add_part(
+                        rows, "", expression_text(option.weight, brain), option.body, indent + INDENT, brain
+                    )
             case _:
                 rows += _documented(statement.doc, statement_text(statement, brain), indent, _note(statement))
 

@@ -70,21 +70,21 @@ class Statements:
                 branches = []
                 for part in parts:
                     condition = None if part.data == "else" else self._condition(part.children[1])
-                    branches.append(ir.Branch(condition, self._body(part, depth), self.file.span(part)))
+                    branches.append(ir.Branch(condition, self._body(part, depth), span=self.file.span(part)))
                 return ir.If(tuple(branches), **place)
             case "match", [_, subject_node, *parts]:
                 subject = self.expressions.lower(subject_node)
                 arms = []
                 for part in parts:
                     listed = self._listed(part, subject.type)
-                    arms.append(ir.Arm(listed, self._body(part, depth), self.file.span(part)))
+                    arms.append(ir.Arm(listed, self._body(part, depth), span=self.file.span(part)))
                 return ir.Match(subject, tuple(arms), **place)
         _, every, *parts = node.children
-        period = None if every is None else float(self.expressions.constant(every, ir.FLOAT).value)
+        period = None if every is None else self.expressions.constant(every, ir.FLOAT)
         options = []
         for part in parts:
             options.append(
-                ir.Option(self._weight(part.children[0]), self._body(part, depth), self.file.span(part))
+                ir.Option(self._weight(part.children[0]), self._body(part, depth), span=self.file.span(part))
             )
         return ir.Choose(tuple(options), period, **place)
 
@@ -104,11 +104,11 @@ class Statements:
                 return tuple(self.expressions.literal(node, type) for node in arm.children[:-1])
         return ()
 
-    def _weight(self, node: Node) -> float:
+    def _weight(self, node: Node) -> ir.Expr:
         weight = self.expressions.literal(node)
         if isinstance(weight.value, str) or weight.type is ir.BOOL:
             raise self.expressions.mistake("a weight is a positive number", node)
-        return weight.value
+        return weight
 
     def _tree(self, name: Token, passed: list[Syntax]) -> str:
         if name.value not in self.trees:

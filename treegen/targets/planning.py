@@ -130,9 +130,10 @@ class _Planner:
         return _Piece([Chain([(Unmarked(flag), [Mark(flag), invoke])])], 3, 2)
 
     def _choose(self, choose: ir.Choose, bodies: list[_Piece]) -> list[_Piece]:
-        *bounds, total = accumulate(float(option.weight) for option in choose.options)
-        self.draws.append(Draw(choose.slot, total, choose.period))
-        conditions = [*(RolledBelow(choose.slot, bound) for bound in bounds), None]
+        *bounds, total = accumulate(float(option.weight.value) for option in choose.options)
+        slot = list(map(id, self.brain.chooses)).index(id(choose))
+        self.draws.append(Draw(slot, total, choose.period and choose.period.value))
+        conditions = [*(RolledBelow(slot, bound) for bound in bounds), None]
         return [_Piece([self.draws[-1]]), *self._branches(conditions, bodies)]
 
     def _match(self, match: ir.Match, bodies: list[_Piece]) -> list[_Piece]:
@@ -192,7 +193,7 @@ class _Planner:
         )
 
     def _weight(self, condition: Condition | None) -> int:
-        if isinstance(condition, ir.Logic | ir.Not | ir.In | ir.Arithmetic | ir.Unary) or (
+        if isinstance(condition, ir.Logic | ir.Not | ir.In | ir.Arithmetic | ir.Negate | ir.Apply) or (
             isinstance(condition, ir.Compare)
             and (ir.operands(condition.left) or ir.operands(condition.right))
         ):

@@ -87,7 +87,10 @@ class _Writer:
             return self._act(node, int(node.value), rows)
         return ir.Choose(
             tuple(
-                ir.Option(round(100 * float(node.shares[label])), (self._act(node, label, rows),))
+                ir.Option(
+                    ir.Literal(round(100 * float(node.shares[label])), ir.INT),
+                    (self._act(node, label, rows),),
+                )
                 for label in sorted(common, key=lambda label: -node.shares[label])
             )
         )

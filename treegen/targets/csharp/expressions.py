@@ -192,15 +192,15 @@ class Expressions:
     def _wide(self, expr: ir.Expr) -> Code:
         """A double."""
         match expr:
-            case ir.Arithmetic("min" | "max" as function, left, right):
+            case ir.Apply("min" | "max" as function, (left, right)):
                 return self._short(
                     "double", self.call(function.title(), self._number(left), self._number(right))
                 )
             case ir.Arithmetic(sign, left, right):
                 return self._short("double", code.arithmetic(self._wide(left), sign, self._number(right)))
-            case ir.Unary("abs", operand):
+            case ir.Apply("abs", (operand,)):
                 return self.call("Abs", self._number(operand))
-            case ir.Unary(_, operand):
+            case ir.Negate(operand):
                 return Code(f"-{self._wide(operand).at(ATOM)}", SIGN)
             case ir.Literal():
                 return code.number(double_literal(self.brain.number_of(expr)))

@@ -171,7 +171,7 @@ class _Writer:
                 return {"op": "match", **self.computed(subject)}
             case ir.Choose(_, None):
                 return {"op": "choose"}
-            case ir.Choose(_, float() | int() as period):
+            case ir.Choose(_, ir.Literal(period)):
                 return {"op": "choose", **self.constant(period, "every ")}
         assert not isinstance(statement, ir.Choose)
         text = statement_text(statement, self.brain)
@@ -197,7 +197,7 @@ class _Writer:
                     yield {"op": "case", **_present(text=text, code=code, otherwise=otherwise)}
             case ir.Choose(options):
                 for option in options:
-                    yield {"op": "option", **self.constant(option.weight)}
+                    yield {"op": "option", **self.constant(option.weight.value)}
 
     def step(self, step: ir.Given | ir.After | ir.Expect) -> _Row:
         if isinstance(step, ir.After):
@@ -238,10 +238,10 @@ class _Writer:
                 return {"op": "true" if value else "false"}
             case ir.Literal():
                 return {"op": _type_name(expr.type), "value": _short(self.brain.number_of(expr), expr.type)}
-            case ir.Compare(op) | ir.Arithmetic(op):
+            case ir.Compare(op) | ir.Arithmetic(op) | ir.Apply(op):
                 return {"op": op}
-            case ir.Unary(function):
-                return {"op": "negate" if function == "-" else function}
+            case ir.Negate():
+                return {"op": "negate"}
             case ir.Logic(joiner, operands):
                 return {"op": joiner, "count": len(operands)}
             case ir.In(_, options):

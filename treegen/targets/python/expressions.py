@@ -177,15 +177,15 @@ class Expressions:
     def _wide(self, expr: ir.Expr) -> Code:
         """A Python float. Python's ints have no -0, and numpy's scalars would work in their own widths."""
         match expr:
-            case ir.Arithmetic("min" | "max" as function, left, right):
+            case ir.Apply("min" | "max" as function, (left, right)):
                 return self.call(f"_{function}", self._wide(left), self._wide(right))
             case ir.Arithmetic("/", left, right) if not (isinstance(right, ir.Literal) and right.value):
                 return self.call("_divide", self._wide(left), self._wide(right))
             case ir.Arithmetic(sign, left, right):
                 return code.arithmetic(self._wide(left), sign, self._wide(right))
-            case ir.Unary("abs", operand):
+            case ir.Apply("abs", (operand,)):
                 return self.call("abs", self._wide(operand))
-            case ir.Unary(_, operand):
+            case ir.Negate(operand):
                 return Code(f"-{self._wide(operand).at(ATOM)}", SIGN)
             case ir.Literal(value):
                 return code.number(repr(float(value)))
