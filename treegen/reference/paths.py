@@ -1,50 +1,73 @@
 """The path of one decision: each condition that it met, whether that held, and the values that it read."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
-
-import numpy as np
+from functools import cached_property
+from typing import NamedTuple, assert_never
 
 from treegen import ir
-from treegen.batch import Decisions, Frame, Memory, decide
-from treegen.batch.memory import blank
 from treegen.diagnostics import Span, display_width
-from treegen.ir.notation import (
-    expression_text,
-    name_text,
-    number_text,
-    options_text,
-    statement_text,
-    value_text,
-)
-
-Values = Mapping[str, float]  # inputs and params as one row of the interpreter's columns
+from treegen.ir.notation import expression_text, name_text, part_text, statement_text, value_text
+from treegen.reference.deciding import Decision, Event, decide
+from treegen.reference.evaluating import Scope, Values
+from treegen.reference.memory import Memory
 
 MOST_PATH_LINES = 24  # where a path is one finding among many
 _MOST_PADDING = 56
 _MOST_VALUES_SHOWN = 12
+_NAMED = (
+    *(ir.Ref, ir.Field, ir.Index, ir.Fold, ir.LetCall),
+    *(ir.Current, ir.Streak, ir.Dt, ir.Timer, ir.Since),
+)
+
+Readings = tuple[tuple[str, str], ...]  # ("health", "20")
 
 
 class Step(NamedTuple):
     statement: ir.Statement
-    part: int  # the branch, arm or option; -1 for the statement itself
+    part: int  # the branch, arm, step or item; -1 for the statement itself
     text: str  # as in the rules: `if hurt`, `gunshot`, `combat`, `flee`
-    held: bool | None  # None where nothing was asked: a call, an `else`, a pick, the deciding rule
     span: Span | None
     depth: int
-    values: tuple[tuple[str, str], ...] = ()  # what was read, through lets too: ("health", "20")
+    held: bool | None = None  # None where nothing was asked: a call, an `else`, the deciding rule
+    values: Readings = ()  # what was read, through lets too
+    remark: str = ""  # a candidate's score or chance, or how far a step has come
 
 
 @dataclass(frozen=True)
 class Path:
-    steps: tuple[Step, ...]  # the last is the deciding rule
-    decision: Decisions  # of one row
+    decision: Decision
+    events: tuple[Event, ...]
+    memory: Memory  # once the decision has ended
+
+    @property
+    def scope(self) -> Scope:
+        """Evaluates an expression as this decision saw it."""
+        return self.events[0].scope
+
+    @property
+    def brain(self) -> ir.Brain:
+        return self.scope.moment.brain
 
     @property
     def rule(self) -> ir.Rule:
-        return self.decision.brain.rules[int(self.decision.rule[0]) - 1]
+        return self.brain.rules[self.decision.rule - 1]
+
+    @property
+    def result(self) -> str:
+        return decision_text(self.brain, self.decision)
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        """The last is the deciding rule."""
+        steps: list[Step] = []
+        indents = [0]  # of each open block
+        for event in self.events:
+            del indents[event.depth + 1 :]
+            steps += _steps(event, indents[-1], self.memory)
+            indents.append(steps[-1].depth + 1)
+        return tuple(steps)
 
     def lines(self, most: int | None = None) -> list[str]:
         """A line for each step. Past `most` lines, the middle is left out."""
@@ -52,7 +75,7 @@ class Path:
         skipped = 0 if most is None else max(len(steps) - most, 0)
         head = (len(steps) - skipped) // 3
         steps = steps[:head] + steps[head + skipped :]
-        places = [place_text(self.decision.brain, step.span) for step in steps]
+        places = [place_text(self.brain, step.span) for step in steps]
         place_width = max(map(display_width, places))
         texts = [
             (f"{_padded(place, place_width)}  " if place_width else "") + "  " * step.depth + step.text
@@ -68,31 +91,16 @@ class Path:
         return lines
 
 
-def starting_values(brain: ir.Brain) -> dict[str, float]:
-    """Inputs at 0, false, the first member or unknown, and params at their defaults."""
-    inputs = {each.name: math.nan if each.optional else blank(brain, each.type) for each in brain.inputs}
-    return inputs | {each.name: float(brain.number_of(each.default)) for each in brain.params}
-
-
-def one_row(values: Values) -> dict[str, np.ndarray]:
-    return {name: np.array([value], np.float64) for name, value in values.items()}
-
-
 def trace(brain: ir.Brain, values: Values, memory: Memory | None = None, dt: float = 0.0) -> Path:
-    """Makes one decision and updates one NPC's memory. What is not given has its starting value."""
-    columns = one_row(starting_values(brain) | dict(values))
-    memory = memory or Memory.fresh(brain, 0)
-    seen = memory.take(np.arange(1))
-    seen.pass_time(dt)
-    events: list[tuple[ir.Statement, int]] = []
-    decision = decide(
-        brain, columns, 1, memory, dt, lambda statement, part, _: events.append((statement, part))
-    )
-    return Path(tuple(_steps(events, Frame(brain, columns, 1, seen))), decision)
+    """Makes one decision and updates the memory. The steps are worked out when they are asked for."""
+    memory = memory or Memory()
+    events: list[Event] = []
+    decision = decide(brain, dict(values), memory, dt, events.append)
+    return Path(decision, tuple(events), memory.copy())
 
 
 def shown(brain: ir.Brain, type: ir.Type, number: float) -> str:
-    """One of the interpreter's numbers as rule text: `2.5`, `true`, `gunshot`, `unknown`."""
+    """One of the reference's numbers as rule text: `2.5`, `true`, `gunshot`, `unknown`."""
     if math.isnan(number):
         return "unknown"
     if type in brain.numbers:
@@ -103,17 +111,15 @@ def shown(brain: ir.Brain, type: ir.Type, number: float) -> str:
     return value_text(ir.Literal(int(number) if whole else float(number), type))
 
 
-def decision_text(decisions: Decisions, row: int = 0) -> str:
+def decision_text(brain: ir.Brain, decision: Decision) -> str:
     """`investigate(speed: 5)`, or the number where the brain returns one."""
-    brain = decisions.brain
     if brain.returns_float:
-        return shown(brain, ir.FLOAT, decisions.value[row])
-    action = brain.actions[decisions.action[row]]
+        return shown(brain, ir.FLOAT, decision.arguments[ir.RESULT])
     arguments = ", ".join(
-        f"{name_text(each.name)}: {shown(brain, each.type, decisions.arguments[each.name][row])}"
-        for each in action.arguments
+        f"{name_text(each.name)}: {shown(brain, each.type, decision.arguments[each.name])}"
+        for each in brain.action_named[decision.action].arguments
     )
-    return name_text(action.name) + (f"({arguments})" if arguments else "")
+    return name_text(decision.action) + (f"({arguments})" if arguments else "")
 
 
 def place_text(brain: ir.Brain, span: Span | None) -> str:
@@ -121,83 +127,144 @@ def place_text(brain: ir.Brain, span: Span | None) -> str:
     return f"{brain.source_file(span)}:{span.line}" if span and span.line else ""
 
 
-def part_text(brain: ir.Brain, statement: ir.If | ir.Match | ir.Choose, part: int) -> str:
-    """The line that opens a branch, an arm or an option, without its colon."""
-    if isinstance(statement, ir.Choose):
-        return f"arm {part + 1} (weight {number_text(statement.options[part].weight)})"
-    if isinstance(statement, ir.Match):
-        return options_text(statement.arms[part].values) or "else"
-    condition = statement.branches[part].condition
-    return "else" if condition is None else f"{'elif' if part else 'if'} {expression_text(condition, brain)}"
+def named_values(brain: ir.Brain, *roots: ir.Expr | None) -> list[ir.Expr]:
+    """The values worth showing beside some expressions, through lets too, the nearest first."""
+    found: dict[ir.Expr, None] = {}
+    # With each expression go the items and parameters that have no one value where it stands.
+    pending = [(root, frozenset[ir.Expr]()) for root in ir.present(*roots)]
+    entered: set[str] = set()
+    for root, unbound in pending:
+        for expr, hidden in _within(root, unbound):
+            if isinstance(expr, _NAMED) and not (hidden and hidden & ir.free_variables(expr)):
+                found[expr] = None
+                if len(found) == _MOST_VALUES_SHOWN:
+                    return list(found)
+            if isinstance(expr, ir.Ref | ir.LetCall) and expr.name not in entered:
+                entered.add(expr.name)
+                if isinstance(let := brain.values[expr.name], ir.Let):
+                    pending.append((let.value, frozenset(ir.Local(p.name, p.type) for p in let.parameters)))
+    return list(found)
 
 
-def _steps(events: list[tuple[ir.Statement, int]], frame: Frame) -> Iterator[Step]:
-    brain = frame.brain
-    open_blocks = [(set(map(id, brain.decide.body)), 0)]
-    for position, (statement, part) in enumerate(events):
-        if part >= 0:
-            continue
-        while id(statement) not in open_blocks[-1][0]:
-            open_blocks.pop()
-        depth = open_blocks[-1][1]
-        is_last = position == len(events) - 1
-        if isinstance(statement, ir.If | ir.Match | ir.Choose):
-            entered = -1 if is_last else events[position + 1][1]
-            yield from _branching_steps(statement, entered, depth, frame)
-            if entered >= 0:
-                body = ir.parts(statement)[entered].body
-                open_blocks.append((set(map(id, body)), depth + (1 if isinstance(statement, ir.If) else 2)))
-            continue
-        text, values = statement_text(statement, brain), _read(ir.evaluated_by(statement), frame)
-        if isinstance(statement, ir.Call):
-            open_blocks.append((set(map(id, brain.tree_named[statement.tree].body)), depth + 1))
-        elif isinstance(statement, ir.Keep):
-            values = _read((ir.Current(),), frame)
-        held = False if isinstance(statement, ir.Keep) and not is_last else None
-        yield Step(statement, -1, text, held, statement.span, depth, values)
+def _within(root: ir.Expr, unbound: frozenset[ir.Expr]) -> Iterator[tuple[ir.Expr, frozenset[ir.Expr]]]:
+    pending = [(root, unbound)]
+    while pending:
+        expr, unbound = pending.pop()
+        yield expr, unbound
+        inner = unbound | {ir.Index(expr.item)} if isinstance(expr, ir.Fold) else unbound
+        pending += [(operand, inner) for operand in reversed(ir.operands(expr))]
 
 
-def _branching_steps(
-    statement: ir.If | ir.Match | ir.Choose, entered: int, depth: int, frame: Frame
-) -> Iterator[Step]:
-    brain = frame.brain
-    if isinstance(statement, ir.Choose):
-        text = "choose" if statement.period is None else f"choose every {number_text(statement.period)}"
-        yield Step(statement, -1, text, None, statement.span, depth)
-        span = statement.options[entered].span
-        yield Step(statement, entered, part_text(brain, statement, entered), None, span, depth + 1)
-        return
-    if isinstance(statement, ir.Match):
-        text = f"match {expression_text(statement.subject, brain)}"
-        yield Step(statement, -1, text, None, statement.span, depth, _read((statement.subject,), frame))
-        depth += 1
-    for part, branch in enumerate(statement.branches[: entered + 1 or None]):
-        condition = branch.condition
-        values = _read((condition,), frame) if condition and isinstance(statement, ir.If) else ()
-        has_values = isinstance(statement, ir.Match) and statement.arms[part].values
-        held = part == entered if condition or has_values else None
-        yield Step(statement, part, part_text(brain, statement, part), held, branch.span, depth, values)
+def _read(scope: Scope, *roots: ir.Expr | None) -> Readings:
+    brain = scope.moment.brain
+    return tuple(
+        (expression_text(expr, brain), shown(brain, expr.type, scope.rounded(expr)))
+        for expr in named_values(brain, *roots)
+    )
 
 
-def _read(roots: tuple[ir.Expr, ...], frame: Frame) -> tuple[tuple[str, str], ...]:
-    """The named values under some expressions, those that are nearest first."""
-    brain = frame.brain
-    found: dict[ir.Expr, tuple[str, str]] = {}
-    pending = list(roots)
-    for root in pending:
-        for expr in ir.subexpressions(root):
-            if isinstance(expr, ir.Ref | ir.Current | ir.Timer) and expr not in found:
-                if len(found) >= _MOST_VALUES_SHOWN:
-                    return tuple(found.values())
-                found[expr] = expression_text(expr, brain), shown(brain, expr.type, frame.evaluate(expr)[0])
-                if isinstance(expr, ir.Ref) and isinstance(let := brain.values[expr.name], ir.Let):
-                    pending.append(let.value)
-    return tuple(found.values())
+def _steps(event: Event, depth: int, after: Memory) -> Iterator[Step]:
+    """The part that was entered comes last, so that its body follows it."""
+    statement, scope = event.statement, event.scope
+    own = Step(statement, -1, statement_text(statement, scope.moment.brain), statement.span, depth)
+    match statement:
+        case ir.Act() | ir.Return() | ir.Call() | ir.Pass():
+            yield own._replace(values=_read(scope, *ir.evaluated_by(statement)))
+        case ir.Keep():
+            held = False if scope.moment.memory.current is None else None
+            yield own._replace(held=held, values=_read(scope, ir.Current(), *ir.evaluated_by(statement)))
+        case ir.If():
+            yield from _branches(statement, event, depth)
+        case ir.Match():
+            yield own._replace(values=_read(scope, statement.subject))
+            yield from _branches(statement, event, depth + 1)
+        case ir.Best():
+            yield own
+            yield from _entered_last(_options(statement, event, depth + 1))
+        case ir.Choose():
+            id = scope.moment.brain.id_of(statement)
+            held_on = id in after.held and after.held[id] == scope.moment.memory.held.get(id)
+            remark = f"drawn {after.held[id].age:g} s ago" if held_on else ""
+            yield own._replace(values=_read(scope, statement.period), remark=remark)
+            yield from _entered_last(_options(statement, event, depth + 1))
+        case ir.Pick():
+            yield own._replace(remark="" if event.scores else "the list is empty")
+            yield from _entered_last(_items(statement, event, depth + 1))
+        case ir.Sequence():
+            yield own
+            yield from _sequence_steps(statement, event, depth + 1)
+        case _:
+            assert_never(statement)
+
+
+def _part(statement: ir.Compound, part: int, event: Event, depth: int) -> Step:
+    text = part_text(statement, part, event.scope.moment.brain)
+    return Step(statement, part, text, ir.parts(statement)[part].span, depth, part == event.entered)
+
+
+def _branches(statement: ir.If | ir.Match, event: Event, depth: int) -> Iterator[Step]:
+    for part, asked in enumerate(ir.parts(statement)):
+        step = _part(statement, part, event, depth)
+        if isinstance(asked, ir.Branch) and asked.condition:
+            yield step._replace(values=_read(event.scope, asked.condition))
+        else:
+            yield step if isinstance(asked, ir.Arm) and asked.values else step._replace(held=None)
+        if part == event.entered:
+            return
+
+
+def _options(statement: ir.Best | ir.Choose, event: Event, depth: int) -> Iterator[Step]:
+    remarks = _standings(event, is_drawn=isinstance(statement, ir.Choose))
+    for part, option in enumerate(statement.options):
+        values = _read(event.scope, option.weight, option.guard)
+        yield _part(statement, part, event, depth)._replace(values=values, remark=remarks[part])
+
+
+def _items(pick: ir.Pick, event: Event, depth: int) -> Iterator[Step]:
+    remarks = _standings(event, is_drawn=pick.order == "weighted")
+    for position, scope in enumerate(event.scope.each(pick.item, pick.list)):
+        text, is_entered = f"{name_text(pick.list)}[{position}]", position == event.entered
+        values = _read(scope, pick.where, pick.score)
+        remark = remarks[position] if pick.score else ""
+        yield Step(pick, position, text, pick.span, depth, is_entered, values, remark)
+        if is_entered and pick.order == "first":
+            return
+
+
+def _standings(event: Event, is_drawn: bool) -> list[str]:
+    brain = event.scope.moment.brain
+    total = sum(score for score in event.scores if not math.isnan(score))
+
+    def standing(score: float) -> str:
+        if math.isnan(score):
+            return "left out"
+        return f"chance {100 * score / total:.3g}%" if is_drawn else f"score {shown(brain, ir.FLOAT, score)}"
+
+    return list(map(standing, event.scores))
+
+
+def _entered_last(candidates: Iterator[Step]) -> list[Step]:
+    return sorted(candidates, key=lambda step: bool(step.held))
+
+
+def _sequence_steps(sequence: ir.Sequence, event: Event, depth: int) -> Iterator[Step]:
+    moment = event.scope.moment
+    first, age = moment.memory.held.get(moment.brain.id_of(sequence), (0, None))
+    for part, step in enumerate(sequence.steps[first:], first):
+        running = f"running for {age:g} s" if part == first and age is not None else "starts"
+        yield _part(sequence, part, event, depth)._replace(
+            held=None,
+            values=_read(event.scope, step.until, step.seconds),
+            remark=running if part == event.entered else "ended",
+        )
+        if part == event.entered:
+            return
 
 
 def _outcome(step: Step) -> str:
     verdict = {True: "yes", False: "no", None: ""}[step.held]
-    return f"{verdict:<3}  " + ", ".join(f"{name} = {value}" for name, value in step.values)
+    values = ", ".join(f"{name} = {value}" for name, value in step.values)
+    return f"{verdict:<3}  " + "; ".join(filter(None, (step.remark, values)))
 
 
 def _padded(text: str, width: int) -> str:
