@@ -2,11 +2,12 @@
 
 import math
 import re
+from typing import assert_never
 
 from treegen import ir
 from treegen.ir.notation import expression_text
 from treegen.views.pictures.charts import histogram_chart, mix_bar
-from treegen.views.pictures.colours import FAINT_INK, INK, LINE, NEUTRAL, PAPER, tint
+from treegen.views.pictures.colours import FAINT_INK, FAINT_LINE, INK, LINE, NEUTRAL, PAPER, WASH, tint
 from treegen.views.pictures.flow import Edge, Mix, Node
 from treegen.views.pictures.shapes import Font, Piece, outline, paragraph, rectangle, text, tooltip
 from treegen.views.pictures.text import visible
@@ -56,8 +57,8 @@ def tag(view: View, edge: Edge) -> Piece:
     inner = words.width + (_SMALL.width(rows) + 6 if rows else 0)
     across, down = max(math.ceil(inner + 14), 32), words.height + 2
     left = round((across - inner) / 2, 1)
-    pill = rectangle(0, 0, across, down, PAPER, 10, ' class="tag"' + outline("#dfe3eb"))
-    count = text(rows, left + words.width + 6, down / 2, _SMALL) if rows else ""
+    pill = rectangle(0, 0, across, down, PAPER, 10, ' class="tag"' + outline(FAINT_LINE))
+    count = _counted(text(rows, left + words.width + 6, down / 2, _SMALL)) if rows else ""
     return Piece(across, down, pill + words.at(left, 1) + count)
 
 
@@ -69,13 +70,19 @@ def _contents(view: View, node: Node, font: Font, least_width: float) -> list[Pi
         paragraph(words, font, _WIDEST_RESULT if node.kind == "result" else _WIDEST_TEXT),
         paragraph(_meaning(view, node), _SMALL, _WIDEST_TEXT),
     ]
+    figures = []
     if evidence and node.kind in ("result", "keep"):
-        pieces.append(paragraph(view.mix_text(node.mix), _SMALL, _WIDEST_TEXT))
+        figures.append(paragraph(view.mix_text(node.mix), _SMALL, _WIDEST_TEXT))
         if node.mix:
-            pieces.insert(-1, mix_bar(view, node.mix, max(piece.width for piece in pieces)))
+            figures.insert(0, mix_bar(view, node.mix, max(piece.width for piece in pieces + figures)))
     elif evidence and (histogram := evidence.histograms.get((id(node.statement), node.branch))):
-        pieces.append(histogram_chart(view, histogram, max(least_width, *(piece.width for piece in pieces))))
-    return pieces
+        figures.append(histogram_chart(view, histogram, max(least_width, *(piece.width for piece in pieces))))
+    return pieces + [figure._replace(markup=_counted(figure.markup)) for figure in figures]
+
+
+def _counted(markup: str) -> str:
+    """The page hides what was counted from rows once a changed param makes it stale."""
+    return f'<g class="counted">{markup}</g>'
 
 
 def _badge(mark: str) -> Piece:
@@ -94,10 +101,13 @@ def _look(view: View, node: Node) -> tuple[str, str, Font, bool]:
         case "result" | "keep":
             return tint(view.colour(node)), view.colour(node), Font(13, bold=True), True
         case "tree" | "call":
-            return "#f1f3f8", NEUTRAL, Font(13, bold=True), False
+            return WASH, NEUTRAL, Font(13, bold=True), False
         case "jump" | "end":
             return PAPER, LINE, Font(13, FAINT_INK), True
-    return PAPER, NEUTRAL, Font(13), False
+        case "if" | "match" | "fork":
+            return PAPER, NEUTRAL, Font(13), False
+        case _:
+            assert_never(node.kind)
 
 
 def _meaning(view: View, node: Node) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from treegen import ir
 
 INK, FAINT_INK, LINE, PAPER, NEUTRAL = "#1d2433", "#626c80", "#b9c1d0", "#ffffff", "#8690a3"
+WASH, FAINT_LINE = "#f1f3f8", "#dfe3eb"
 
 # The first two stay apart in every common kind of colour blindness, since many brains have only two.
 _PALETTE = (

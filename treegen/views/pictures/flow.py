@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, assert_never
 
 from treegen import ir
-from treegen.ir.notation import expression_text, number_text, options_text, statement_text
+from treegen.ir.notation import expression_text, options_text, part_text, statement_text
 from treegen.views.pictures.text import visible
 
-Kind: TypeAlias = Literal["start", "if", "match", "choose", "tree", "call", "result", "keep", "end", "jump"]
+Kind: TypeAlias = Literal["start", "if", "match", "fork", "tree", "call", "result", "keep", "end", "jump"]
 Mix: TypeAlias = Counter[int]  # rows, by the position of their recorded label
 
 # The part of an edge that is taken when no branch is entered, or when a call or `keep` falls through.
@@ -19,7 +19,10 @@ ONWARD = -1
 
 @dataclass(eq=False, repr=False, slots=True)
 class Node:
-    """A `tree` is followed by its body. A `call` stands for a shared tree, which is drawn on its own."""
+    """A `tree` is followed by its body. A `call` stands for a shared tree, which is drawn on its own.
+
+    A `fork` is a `choose`, a `best`, a `pick` or a `sequence`.
+    """
 
     kind: Kind
     text: str
@@ -75,17 +78,34 @@ class _Chart:
                 return self._if(statement, after)
             case ir.Match():
                 return self._match(statement, after)
-            case ir.Choose():
-                return self._choose(statement, after)
+            case ir.Choose() | ir.Best():
+                is_sure = any(option.is_sure for option in statement.options)
+                return self._fork(statement, self._options(statement), "" if is_sure else "none", after)
+            case ir.Pick():
+                return self._fork(statement, ["found"], "none", after)
+            case ir.Sequence():
+                steps = [
+                    f"{n + 1}. {part_text(statement, n, self.brain)}" for n in range(len(statement.steps))
+                ]
+                return self._fork(statement, steps, "ended", after)
             case ir.Call():
                 return self._call(statement, after)
+            case ir.Pass():
+                return after
             case ir.Keep():
-                return Node("keep", "keep", statement, edges=[Edge("nothing to keep", ONWARD, after)])
-            case ir.Return(value):
-                return Node("result", self._text(value), statement)
-            case ir.Act(action, ()):
-                return Node("result", visible(action), statement)
-        return Node("result", statement_text(statement, self.brain), statement)
+                edges = [Edge("nothing to keep", ONWARD, after)]
+                return Node("keep", statement_text(statement, self.brain), statement, edges=edges)
+            case ir.Return() | ir.Act():
+                return Node("result", self._result(statement), statement)
+            case _:
+                assert_never(statement)
+
+    def _result(self, rule: ir.Act | ir.Return) -> str:
+        if not rule.then and isinstance(rule, ir.Return):
+            return self._text(rule.value)
+        if not rule.then and isinstance(rule, ir.Act) and not rule.arguments:
+            return visible(rule.action)
+        return statement_text(rule, self.brain)
 
     def _if(self, statement: ir.If, after: Node) -> Node:
         otherwise = after
@@ -112,14 +132,23 @@ class _Chart:
             node.edges.append(Edge("else", ONWARD, after))
         return node
 
-    def _choose(self, statement: ir.Choose, after: Node) -> Node:
-        period = "" if statement.period is None else f" every {number_text(statement.period)}"
-        node = Node("choose", f"choose{period}", statement)
-        total = sum(option.weight for option in statement.options)
-        for position, option in enumerate(statement.options):
-            chance = f"{100 * option.weight / total:.3g}%"
-            node.edges.append(Edge(chance, position, self._block(option.body, after)))
-        return node
+    def _options(self, statement: ir.Choose | ir.Best) -> list[str]:
+        options = statement.options
+        weights = [
+            self.brain.number_of(each.weight) for each in options if isinstance(each.weight, ir.Literal)
+        ]
+        if isinstance(statement, ir.Choose) and all(option.is_sure for option in options):
+            total = sum(weights)
+            return [f"{100 * weight / total:.3g}%" for weight in weights]
+        return [part_text(statement, position, self.brain) for position in range(len(options))]
+
+    def _fork(self, statement: ir.Compound, cases: list[str], otherwise: str, after: Node) -> Node:
+        edges = [
+            Edge(case, position, self._block(part.body, after))
+            for position, (case, part) in enumerate(zip(cases, ir.parts(statement), strict=True))
+        ]
+        edges += [Edge(otherwise, ONWARD, after)] if otherwise else []
+        return Node("fork", statement_text(statement, self.brain), statement, edges=edges)
 
     def _call(self, call: ir.Call, after: Node) -> Node:
         name = self.entries[call.tree].text
