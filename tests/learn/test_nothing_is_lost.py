@@ -73,7 +73,7 @@ def test_build_check_agrees_with_what_train_wrote(cli, train):
 
 def test_printed_rules_can_be_retrained_into(cli, write, train):
     RULES.write_text(cli("train", write(DATA), "--target", "act").stdout, encoding="utf-8")
-    assert train(DATA).brain.name == "Npc"
+    assert train(DATA).brain.name == "Act"
 
 
 def test_numbers_outlast_members_that_vanish_and_return(train, predict):
@@ -120,3 +120,16 @@ def test_code_built_from_another_rule_file_of_the_same_brain_name_stays(cli, exa
     assert result.exit_code == 1
     assert "built from guard.tgen" in result.stderr
     assert (tmp_path / "guard.py").read_bytes() == built
+
+
+def test_retraining_keeps_the_task_and_the_name(train):
+    train({"x": range(40), "act": [n // 4 for n in range(40)]}, "--name", "Picker")
+    result = train({"x": range(90), "act": [n // 3 for n in range(90)]}, "--folds", 0)
+    assert (result.brain.name, len(result.brain.actions)) == ("Picker", 30)
+    assert train({"x": range(90), "act": range(90)}, "--task", "regress").brain.returns_float
+    assert train({"x": [1, 2] * 5, "act": [3, 4] * 5}).brain.returns_float
+
+
+def test_an_input_that_gains_a_question_mark_is_reported(train):
+    train({"x": [1, 9] * 5, "act": ["a", "b"] * 5})
+    assert "'x' has gaps in this table" in train({"x": [1, 9, "", 9] * 3, "act": ["a", "b"] * 6}).stderr

@@ -53,7 +53,7 @@ def test_rules_cut_only_at_the_edges_of_bins(train, predict):
     assert predict("npc.tgen", {"x": [48, 50.4, 50.5]}) == ["a", "a", "b"]
 
 
-@pytest.mark.filterwarnings("ignore:.*no split")
+@pytest.mark.filterwarnings("ignore:.*(no split|no rule)")
 def test_each_fold_bins_and_fits_its_own_rows_alone(fits):
     x = np.array([*range(19), 1000.0])
     treegen.train({"x": x, "act": x > 9}, "act", bins=2, binning="width", report=True, keep="x")
@@ -84,10 +84,13 @@ def test_noise_is_not_reported_as_skill(train, random):
     ("column", "flags"), [("_run", ()), ("_run", ("--group", "_run")), ("match", ("--group", "match"))]
 )
 def test_near_copies_are_held_out_together(train, random, column, flags):
-    match = np.repeat(np.arange(60), 5)
-    columns = {"x": random.random(60)[match], "act": random.integers(0, 2, 60)[match]}
+    match = random.permutation(300) // 5
+    columns = {
+        "x": random.random(60)[match] + random.random(300) / 1e4,
+        "act": random.integers(0, 2, 60)[match],
+    }
     common = ("--algorithm", "id3", "--format", "json")
-    assert held_out(train(columns, *common))["scores"]["accuracy"] > 0.95
+    assert held_out(train(columns, *common))["scores"]["accuracy"] > 0.9
     result = train({**columns, column: match}, *common, *flags)
     low, high = held_out(result)["scores"]["interval"]
     assert held_out(result)["group"] == column

@@ -135,3 +135,24 @@ def test_a_word_among_the_numbers_of_a_schemas_enum_is_a_member(cli, tmp_path):
     result = cli("train", "play.csv", "--target", "act", "--schema", "schema.tgen")
     assert "unknown" not in result.stderr
     assert "10 rows, 100%" in result.stdout
+
+
+def test_claims_and_tests_are_kept_and_those_that_break_are_reported(train, play):
+    promises = """
+never attack when ammo == 0
+never attack when ammo == 1
+test "flees":
+    given health = 5
+    expect flee
+test "is brave":
+    given health = 5, ammo = 2
+    expect attack
+"""
+    Path("schema.tgen").write_text(DECLARATIONS + promises)
+    result = train(play, "--schema", "schema.tgen")
+    assert (len(result.brain.claims), len(result.brain.tests)) == (2, 2)
+    warnings = [line.split("warning: ")[1] for line in result.stderr.splitlines() if "warning: " in line]
+    assert warnings == [
+        "this claim is broken: never attack when ammo == 1",
+        'the learned rules fail the test "is brave"',
+    ]

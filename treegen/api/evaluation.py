@@ -8,7 +8,7 @@ from treegen import ir
 from treegen.api.brain import Brain
 from treegen.api.prediction import decide_rows, warn
 from treegen.diagnostics import Diagnostic, counted
-from treegen.learn.evaluation import Evaluation, Scorer
+from treegen.learn.evaluation import Evaluation, Evaluator
 from treegen.learn.score_text import details, headline, importance_lines
 from treegen.learn.weights import row_groups, row_weights
 from treegen.tables import ReadOptions, read_table
@@ -41,7 +41,7 @@ def run(
 ) -> tuple[Evaluation, list[Diagnostic]]:
     also = [name for name in (weight, group) if name]
     table = read_table(source, read_options, target=target, brain=brain, also=also)
-    scorer = Scorer(brain, table, table.column(target), row_weights(table, weight))
+    scorer = Evaluator(brain, table, table.column(target), row_weights(table, weight))
     decisions, notices = decide_rows(brain, table, seed, scorer.visit)
     evaluation = scorer.evaluation(decisions, row_groups(table, group)[1])
     return evaluation, [*table.notices, *notices, *evaluation.notices]

@@ -46,14 +46,14 @@ def picture_with_rows(
 ) -> Picture:
     """Only the page shows the report."""
     from treegen.api.prediction import decide_rows
-    from treegen.learn.evaluation import Scorer, recorded_outcomes
+    from treegen.learn.evaluation import Evaluator, recorded_outcomes
     from treegen.tables import bind
     from treegen.views.pictures.tally import Rows, gather
 
     column = table.column(target)
     recorded = recorded_outcomes(brain, table, column)
     columns, _ = bind(table, brain)
-    scorer = Scorer(brain, table, column) if with_report else None
+    scorer = Evaluator(brain, table, column) if with_report else None
     notices: list[Diagnostic] = []
 
     def replay(visit: Visitor) -> Decisions:

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, fields, replace
-from functools import cache, partial
+from dataclasses import asdict, dataclass, fields
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,28 +12,23 @@ import numpy as np
 from treegen import ir
 from treegen.api import training_files as files
 from treegen.api.brain import Brain
-from treegen.api.deriving import with_derived
 from treegen.api.prediction import warn
 from treegen.api.training_files import Destination
 from treegen.arrays import Array
-from treegen.diagnostics import Diagnostic, Span, TreegenError, counted, error
-from treegen.ir.validation import problems
-from treegen.language import print_brain, print_fragment
-from treegen.learn import roles
-from treegen.learn.estimates import learn
-from treegen.learn.findings import findings
-from treegen.learn.names import type_name
+from treegen.diagnostics import Diagnostic, Span, error
 from treegen.learn.options import Binning, Options, Task, UsageError
-from treegen.learn.planning import Plan, plan, purpose
-from treegen.learn.report import Report, make_report
+from treegen.learn.preparation import Setup
+from treegen.learn.report import Report
 from treegen.learn.report_text import report_text
-from treegen.learn.schemas import with_tree
 from treegen.learn.score_text import report_json
-from treegen.learn.trees import Algorithm, Criterion, Progress, Step, to_block
+from treegen.learn.training import learn_brain, read_recording
+from treegen.learn.trees import Algorithm, Criterion, Progress
 from treegen.project import building
 from treegen.project.loading import PathLike, load_ir
-from treegen.tables import ReadOptions, Table, read_table
+from treegen.tables import ReadOptions, Table
 from treegen.targets import GENERATED_MARK
+
+_SECONDS_FOR_A_CLAIM = 5.0
 
 
 class TrainedBrain(Brain):
@@ -49,7 +44,7 @@ class TrainedBrain(Brain):
 class Training:
     brain: ir.Brain
     rules: Callable[[], str]  # the text of the rule file, printed only if it is wanted
-    plan: Plan
+    setup: Setup
     report: Report | None
     notices: list[Diagnostic]
     written: list[Path]
@@ -116,7 +111,7 @@ def train(
     reporting = bool(report or folds or compare or trace)
     done = run(table, options, ReadOptions(**read_options), schema, destination, reporting, progress)
     warn(done.notices, stacklevel=2)
-    return TrainedBrain(done.brain, _labels(table, done.plan, options.target), done.report)
+    return TrainedBrain(done.brain, _labels(table, done.setup, options.target), done.report)
 
 
 def run(
@@ -135,29 +130,20 @@ def run(
     schema = None if schema_path is None else files.load_schema(schema_path, options.tree, output)
     inputs = [*_paths(source), *(schema.files if schema else ())]
     files.check_destination(destination, inputs)
-    earlier = None if schema and schema.brain.actions else files.earlier_brain(output)
-    table = read_table(
-        source,
-        read_options,
-        target=options.target,
-        categorical=[*options.categorical, *([options.target] if schema and schema.brain.actions else [])],
-        drop=roles.unread(options),
-        enums=[each.name for each in schema.brain.inputs if isinstance(each.type, ir.EnumType)]
-        if schema
-        else (),
+    earlier = files.earlier_brain(output)
+    declared = schema and schema.brain
+    learned = learn_brain(
+        read_recording(source, options, read_options, declared),
+        options,
+        schema=declared,
+        earlier=earlier,
+        file_stem=output.stem if output else None,
+        reporting=reporting,
+        progress=progress,
     )
-    planned = plan(table, options, partial(with_derived, options), schema and schema.brain, earlier)
-
-    steps: list[Step] = []
-    tree = learn(planned.problem, options, progress, steps.append if options.trace else None)
-    block = to_block(tree, planned.brain, planned.refs, planned.acts)
-    notices = [*planned.notices, *findings(planned, options, tree, block)]
-    brain, rules = _written_out(planned, options, block, output)
-    report = None
-    if reporting:
-        leaves = sum(isinstance(each, ir.Rule) for each in ir.walk(block))
-        report = make_report(planned, options, tree, leaves, steps, progress or (lambda stage, share: None))
-
+    brain, report = learned.brain, learned.report
+    rules = cache(lambda: files.sealed(learned.rules()))
+    notices = [*learned.notices, *_broken_promises(brain)]
     if schema and options.tree and output and not schema.includes_output:
         notices.append(_not_included(schema.files[0], options.tree, output, destination))
     elif output and (destination.targets or options.tree):
@@ -165,7 +151,7 @@ def run(
         brain = load_ir(schema.files[0] if schema and options.tree else output, {output: rules()})
     report_file = json_text(report) if report and destination.report else None
     written, overwritten = files.write_all(brain, rules() if output else "", report_file, destination, inputs)
-    return Training(brain, rules, planned, report, notices + overwritten, written)
+    return Training(brain, rules, learned.setup, report, notices + overwritten, written)
 
 
 def json_text(report: Report, **more: Any) -> str:
@@ -177,25 +163,21 @@ def _paths(source: Any) -> list[Path]:
     return [Path(each) for each in sources if isinstance(each, str | os.PathLike)]
 
 
-def _written_out(
-    planned: Plan, options: Options, block: ir.Block, output: Path | None
-) -> tuple[ir.Brain, Callable[[], str]]:
-    target = planned.table.column(options.target).name
-    doc = f"{purpose(target)}as learned from {counted(planned.problem.size, 'row')}."
-    brain = replace(planned.brain, span=None)
-    if options.tree:
-        brain = with_tree(brain, options.tree, block)
-        text = partial(
-            print_fragment, brain, [replace(brain.tree_named[options.tree], doc=doc)], planned.derived
+def _broken_promises(brain: ir.Brain) -> list[Diagnostic]:
+    """The schema's tests and claims that the learned brain fails."""
+    if not (brain.tests or brain.claims):
+        return []
+    from treegen.check.check import check
+    from treegen.check.testing import run_tests
+
+    claims = check(brain, _SECONDS_FOR_A_CLAIM).claims if brain.claims else []
+    found = [each.diagnostic() for each in claims if each.status != "proved"]
+    for failure in run_tests(brain).failures:
+        message = f'the learned rules fail the test "{failure.test.name}"'
+        found.append(
+            Diagnostic(message, failure.expect.span, f"expected {failure.expected}, got {failure.got}")
         )
-    else:
-        name = options.name or type_name(output.stem if output else target, "Npc")
-        trees = (ir.Tree(ir.DECIDE, block),)
-        brain = ir.numbered(replace(brain, name=name, doc=doc, trees=trees, tests=(), claims=()))
-        text = partial(print_brain, brain)
-    if found := problems(brain):
-        raise TreegenError(*found)
-    return brain, cache(lambda: files.sealed(text()))
+    return [each._replace(severity="warning") for each in found]
 
 
 def _not_included(schema: Path, tree: str, output: Path, destination: Destination) -> Diagnostic:
@@ -206,7 +188,7 @@ def _not_included(schema: Path, tree: str, output: Path, destination: Destinatio
     return Diagnostic(message, Span(str(schema)), hint, "warning")
 
 
-def _labels(source: Any, planned: Plan, target: str) -> Array | None:
+def _labels(source: Any, planned: Setup, target: str) -> Array | None:
     """Each action's value in a caller's own column. Those of a file are told from their text."""
     classes, table = planned.problem.classes, planned.table
     if set(classes) != set(planned.brain.action_named) or type(source).__name__ == "LazyFrame":

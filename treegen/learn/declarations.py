@@ -76,6 +76,8 @@ def signature_changes(earlier: ir.Brain, brain: ir.Brain) -> Iterator[Diagnostic
             changes.append(
                 f"'{old.name}' was {type_text(old.type)}, and is now {type_text(now[old.name].type)}"
             )
+        if old.name in now and now[old.name].optional and not old.optional:
+            changes.append(f"'{old.name}' has gaps in this table, so it gained `?` and may now be unknown")
     return (
         Diagnostic(change, hint="update the code that calls this brain", severity="warning")
         for change in changes

@@ -3,16 +3,18 @@
 Each fold repeats the whole of training on its own rows: the bins, the tree, and the choice of its size.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from treegen.arrays import Array
 from treegen.learn.options import Binning, Options
-from treegen.learn.planning import Plan
+from treegen.learn.preparation import Setup
 from treegen.learn.scores import ActionScores, Scores, score_actions, score_numbers
-from treegen.learn.trees import Criterion, Problem, Progress, Trace, Tree, fit, make_folds
+from treegen.learn.trees import Criterion, FittedTree, Problem, Progress, Trace, fit, make_folds
+from treegen.learn.trees.folds import Fold, Method, with_groups
+from treegen.learn.trees.pruning import cut_back
 from treegen.tables import Column
 
 _FOLDS = 5
@@ -22,7 +24,7 @@ _ENOUGH_GROUPS = 5
 _ENOUGH_ROWS_IN_FEW_GROUPS = 100_000
 _DEEPEST_COMPARED = 8
 
-Folds = Sequence[tuple[Array, Array]]
+_SMALLER_SIZES = (8, 16, 32, 64)
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,9 @@ class HeldOut:
     scores: Scores
     folds: int  # into which the rows were divided
     folds_run: int
-    group: str | None  # the column whose groups were kept whole
+    method: Method  # what was held out whole
+    group: str | None  # the column that named the groups
+    by_leaves: dict[int, float]  # for large trees: the accuracy or RMSE when they are cut back
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ class Trial:
 
 def learn(
     problem: Problem, options: Options, progress: Progress | None = None, trace: Trace | None = None
-) -> Tree:
+) -> FittedTree:
     settings = options.settings
     if options.bins is not None:
         numeric = {
@@ -73,23 +77,33 @@ def bin_edges(column: Column, bins: int, binning: Binning) -> list[float]:
     return rounded
 
 
-def hold_out(plan: Plan, options: Options, progress: Progress) -> HeldOut | None:
-    """None where it was not wanted, or there is only one row or group."""
-    folds = [] if options.folds == 0 else _folds(plan, options)
+def hold_out(setup: Setup, options: Options, leaves: int, progress: Progress) -> HeldOut | None:
+    """None where it was not wanted, or there is only one row. `leaves` is the size of the written tree."""
+    if options.folds == 0:
+        return None
+    problem, method, folds = _folds(setup, options)
     if not folds:
         return None
-    run = folds if options.folds else folds[: _folds_needed(folds, plan.problem.groups)]
+    run = folds if options.folds else folds[: _folds_needed(folds, problem.groups)]
+    trees = []
+    for at, (training, _) in enumerate(run):
+        progress("making the held-out estimate", at / len(run))
+        trees.append(learn(setup.problem.take(training), options))
+    sizes = _SMALLER_SIZES if leaves > _SMALLER_SIZES[-1] else ()
+    by_leaves = {
+        size: _headline(_held_out_scores(setup, problem, run, [cut_back(tree, size) for tree in trees]))
+        for size in sizes
+    }
+    scores = _held_out_scores(setup, problem, run, trees)
+    return HeldOut(
+        scores, len(folds), len(run), method, setup.group if method == "groups" else None, by_leaves
+    )
 
-    def told(fold: int) -> Progress:
-        return lambda stage, share: progress(f"held-out estimate {fold + 1} of {len(run)}: {stage}", share)
 
-    return HeldOut(_cross_validate(plan, options, run, told), len(folds), len(run), plan.group)
-
-
-def compare(plan: Plan, options: Options, progress: Progress) -> list[Trial]:
+def compare(setup: Setup, options: Options, progress: Progress) -> list[Trial]:
     """Every criterion at every depth, on the same folds. `cart` stands in for the slower `auto`."""
-    folds = _folds(plan, options)
-    by_classes = plan.problem.classes or options.label_bins is not None
+    problem, _, folds = _folds(setup, options)
+    by_classes = problem.classes or options.label_bins is not None
     criteria: Sequence[Criterion] = ("gini", "entropy", "gain-ratio") if by_classes else ("mse",)
     depths = range(1, (options.max_depth or _DEEPEST_COMPARED) + 1)
     algorithm = "cart" if options.algorithm == "auto" else options.algorithm
@@ -98,28 +112,34 @@ def compare(plan: Plan, options: Options, progress: Progress) -> list[Trial]:
         for depth in depths:
             progress("comparing criteria and depths", len(trials) / len(criteria) / len(depths))
             tried = replace(options, algorithm=algorithm, criterion=criterion, max_depth=depth)
-            scores = _cross_validate(plan, tried, folds, lambda fold: None)
-            trials.append(
-                Trial(criterion, depth, scores.accuracy if isinstance(scores, ActionScores) else scores.rmse)
-            )
+            trees = [learn(setup.problem.take(training), tried) for training, _ in folds]
+            trials.append(Trial(criterion, depth, _headline(_held_out_scores(setup, problem, folds, trees))))
     return trials
 
 
-def score(plan: Plan, rows: Array | slice, decided: Array) -> Scores:
-    problem = plan.problem
-    weights, groups = (None if each is None else each[rows] for each in (plan.weights, problem.groups))
+def score(setup: Setup, problem: Problem, rows: Array | slice, decided: Array) -> Scores:
+    weights, groups = (None if each is None else each[rows] for each in (setup.weights, problem.groups))
     if problem.classes:
         return score_actions(problem.classes, problem.target[rows], decided, weights, groups)
     return score_numbers(problem.target[rows], decided, weights, groups)
 
 
-def _folds(plan: Plan, options: Options) -> Folds:
-    folds = make_folds(plan.problem, options.folds or _FOLDS, options.seed)
-    weights = plan.weights
-    return [fold for fold in folds if weights is None or all(weights[rows].any() for rows in fold)]
+def _headline(scores: Scores) -> float:
+    return scores.accuracy if isinstance(scores, ActionScores) else scores.rmse
 
 
-def _folds_needed(folds: Folds, groups: Array | None) -> int:
+def _folds(setup: Setup, options: Options) -> tuple[Problem, Method, list[Fold]]:
+    count, weights = options.folds or _FOLDS, setup.weights
+    problem, method = with_groups(setup.problem, count)
+    folds = make_folds(problem, count, options.seed)
+    return (
+        problem,
+        method,
+        [fold for fold in folds if weights is None or all(weights[rows].any() for rows in fold)],
+    )
+
+
+def _folds_needed(folds: Sequence[Fold], groups: Array | None) -> int:
     for count in range(1, len(folds)):
         held = np.concatenate([rows for _, rows in folds[:count]])
         varied = (
@@ -132,11 +152,11 @@ def _folds_needed(folds: Folds, groups: Array | None) -> int:
     return len(folds)
 
 
-def _cross_validate(
-    plan: Plan, options: Options, folds: Folds, told: Callable[[int], Progress | None]
+def _held_out_scores(
+    setup: Setup, problem: Problem, folds: Sequence[Fold], trees: Sequence[FittedTree]
 ) -> Scores:
-    decided = []
-    for fold, (training, held) in enumerate(folds):
-        tree = learn(plan.problem.take(training), options, told(fold))
-        decided.append(tree.predict(plan.problem.take(held).features, len(held)))
-    return score(plan, np.concatenate([held for _, held in folds]), np.concatenate(decided))
+    helds = [held for _, held in folds]
+    decided = [
+        tree.predict(problem.take(held).features, len(held)) for tree, held in zip(trees, helds, strict=True)
+    ]
+    return score(setup, problem, np.concatenate(helds), np.concatenate(decided))

@@ -56,7 +56,7 @@ def recorded_outcomes(brain: ir.Brain, table: Table, target: Column) -> Recorded
     return Recorded(list(labels), np.where(known, values, 0), known, tuple(notices))
 
 
-class Scorer:
+class Evaluator:
     """Give `visit` to the walk that decides the table. Rows with no target still pass time."""
 
     def __init__(self, brain: ir.Brain, table: Table, target: Column, weights: Array | None = None) -> None:

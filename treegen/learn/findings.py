@@ -7,30 +7,35 @@ from treegen.diagnostics import Diagnostic, Span, listing
 from treegen.learn import roles
 from treegen.learn.identifiers import why_doubtful, why_identifier
 from treegen.learn.options import Options
-from treegen.learn.planning import Plan
+from treegen.learn.preparation import Setup
 from treegen.learn.schemas import with_tree
-from treegen.learn.trees import Tree
+from treegen.learn.trees import FittedTree
 from treegen.tables import Column
 
 
-def findings(plan: Plan, options: Options, tree: Tree, block: ir.Block) -> Iterator[Diagnostic]:
-    place = Span(plan.table.name)
-    if ids := [f"'{name}'" for name, why in plan.left_out.items() if why.startswith(roles.IDENTIFIER)]:
+def findings(setup: Setup, options: Options, tree: FittedTree, block: ir.Block) -> Iterator[Diagnostic]:
+    place = Span(setup.table.name)
+    if ids := [f"'{name}'" for name, why in setup.left_out.items() if why.startswith(roles.IDENTIFIER)]:
         message = f"left out what looks like an identifier: {listing(ids)}"
         yield Diagnostic(message, place, "--keep COL learns from such a column anyway", "notice")
-    if not tree.root.children and (cause := _why_one_leaf(plan, options)):
+    if not tree.root.children and (cause := _why_one_leaf(setup, options)):
         yield Diagnostic(f"{cause}, so the brain always gives the same result", place, severity="warning")
-    if options.tree and ir.DECIDE in with_tree(plan.brain, options.tree, ()).total_trees:
+    if tree.never_decided and not options.balanced and options.max_leaves != 1:
+        message = f"no rule decides {listing(tree.never_decided)}"
+        yield Diagnostic(
+            message, place, "if a rare action matters, --balanced weighs it like the others", "notice"
+        )
+    if options.tree and ir.DECIDE in with_tree(setup.brain, options.tree, ()).total_trees:
         message = (
             f"the learned '{options.tree}' always decides, so it never falls through to the rules after it"
         )
-        yield Diagnostic(message, plan.brain.span, "put rules that should win before its call", "notice")
-    vouched = roles.vouched_for(plan.table, options)
-    reads = plan.brain.read_by(expr for statement in ir.walk(block) for expr in ir.evaluated_by(statement))
-    for each in plan.brain.inputs:
-        name = plan.column_of.get(each.name)
+        yield Diagnostic(message, setup.brain.span, "put rules that should win before its call", "notice")
+    vouched = roles.vouched_for(setup.table, options)
+    reads = setup.brain.read_by(expr for statement in ir.walk(block) for expr in ir.evaluated_by(statement))
+    for each in setup.brain.inputs:
+        name = setup.column_of.get(each.name)
         if name and name not in vouched and ir.Ref(each.name, each.type) in reads:
-            column = plan.table.columns[name]
+            column = setup.table.columns[name]
             if doubt := why_doubtful(column) or (why_identifier(column) and "looks like an identifier"):
                 hint = (
                     "use --drop if it identifies rows, --group if matches, and --keep if it is a real input"
@@ -38,15 +43,15 @@ def findings(plan: Plan, options: Options, tree: Tree, block: ir.Block) -> Itera
                 yield Diagnostic(f"the rules use '{name}', which {doubt}", place, hint, "warning")
 
 
-def _why_one_leaf(plan: Plan, options: Options) -> str:
-    problem, target = plan.problem, plan.table.column(options.target)
+def _why_one_leaf(setup: Setup, options: Options) -> str:
+    problem, target = setup.problem, setup.table.column(options.target)
     if problem.size == 1:
         return "there is only one row to learn from"
     if problem.target.min() == problem.target.max():
         value = problem.classes[0] if problem.classes else f"{problem.target[0]:g}"
         return f"the target '{target.name}' is constant: every row has the one value {value}"
     if not any(map(_varies, problem.features)):
-        reasons = {**plan.left_out, **{column.name: "constant" for column in problem.features}}
+        reasons = {**setup.left_out, **{column.name: "constant" for column in problem.features}}
         causes = [f"{name}: {why}" for name, why in reasons.items() if why != roles.TARGET]
         return f"there is no usable column to learn from ({listing(causes, 6) or 'only the target is left'})"
     if options.max_leaves == 1 or options.max_depth == 0:

@@ -19,9 +19,12 @@ class ChosenTask(NamedTuple):
     reason: str
 
 
-def choose_task(table: Table, options: Options, schema: ir.Brain | None) -> ChosenTask:
+def choose_task(
+    table: Table, options: Options, schema: ir.Brain | None, earlier: ir.Brain | None
+) -> ChosenTask:
+    """`earlier` is a brain that was learned for the same target, and that a game may be calling."""
     target = table.column(options.target)
-    chosen = _asked_task(options) or _natural_task(target)
+    chosen = _asked_task(options) or _earlier_task(earlier, target) or _natural_task(target)
     if schema is not None and (schema.actions or schema.trees):
         needed: Task = "classify" if schema.actions else "regress"
         reason = "the schema has actions" if schema.actions else "the schema returns float"
@@ -44,6 +47,15 @@ def _asked_task(options: Options) -> ChosenTask | None:
     tasks: tuple[Task, ...] = ("classify", "regress")
     asked = [ChosenTask(task, f"{flag} was given") for task in tasks if (flag := options.asking_for(task))]
     return asked[0] if asked else None
+
+
+def _earlier_task(earlier: ir.Brain | None, target: Column) -> ChosenTask | None:
+    if earlier is None:
+        return None
+    if earlier.returns_float:
+        return ChosenTask("regress", "the rule file returns float (--task changes that)")
+    kept = ChosenTask("classify", "the rule file has actions (--task changes that)")
+    return None if _natural_task(target).task == "classify" else kept
 
 
 def _natural_task(target: Column) -> ChosenTask:

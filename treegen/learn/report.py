@@ -9,9 +9,9 @@ from treegen.ir.notation import expression_text, name_text
 from treegen.learn import roles
 from treegen.learn.estimates import HeldOut, Trial, compare, hold_out, score
 from treegen.learn.options import Options
-from treegen.learn.planning import Plan
+from treegen.learn.preparation import Setup
 from treegen.learn.scores import Scores
-from treegen.learn.trees import Progress, Step, Tree, condition
+from treegen.learn.trees import FittedTree, Progress, SplitTrace, condition
 from treegen.learn.trees.questions import Question, Switch
 from treegen.tables import Column
 
@@ -29,20 +29,20 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class TracedCandidate:
     test: str
     impurity: float  # what is left after the split
     score: float
 
 
 @dataclass(frozen=True)
-class Split:
+class TracedSplit:
     """How each candidate scored at one node."""
 
     path: list[str]
     rows: int
     impurity: float
-    candidates: list[Candidate]
+    candidates: list[TracedCandidate]
     chosen: str  # `auto` may have refined it into a test that is not among the candidates
 
 
@@ -55,50 +55,57 @@ class Report:
     criterion: str
     rows: int
     leaves: int
+    never_decided: list[str]  # recorded actions that no rule gives
     columns: list[Reading]
     held_out: HeldOut | None
     training: Scores  # on the rows that the tree was fitted to, which flatters it
     importance: dict[str, float]
     comparison: list[Trial]
-    trace: list[Split]
+    trace: list[TracedSplit]
 
 
 def make_report(
-    plan: Plan, options: Options, tree: Tree, leaves: int, steps: Sequence[Step], progress: Progress
+    setup: Setup,
+    options: Options,
+    tree: FittedTree,
+    leaves: int,
+    steps: Sequence[SplitTrace],
+    progress: Progress,
 ) -> Report:
-    problem = plan.problem
-    shares = zip((ref.name for ref in plan.refs), tree.importances().tolist(), strict=True)
+    problem = setup.problem
+    shares = zip((ref.name for ref in setup.refs), tree.importances().tolist(), strict=True)
     return Report(
-        target=plan.table.column(options.target).name,
-        task=plan.task.task,
-        task_reason=plan.task.reason,
+        target=setup.table.column(options.target).name,
+        task=setup.task.task,
+        task_reason=setup.task.reason,
         algorithm=options.algorithm,
         criterion=options.settings.criterion_for(problem),
         rows=problem.size,
         leaves=leaves,
-        columns=_readings(plan, options),
-        held_out=hold_out(plan, options, progress),
-        training=score(plan, slice(None), tree.predict(problem.features, problem.size)),
+        never_decided=tree.never_decided,
+        columns=_readings(setup, options),
+        held_out=hold_out(setup, options, leaves, progress),
+        training=score(setup, problem, slice(None), tree.predict(problem.features, problem.size)),
         importance=dict(sorted(shares, key=lambda named: -named[1])),
-        comparison=compare(plan, options, progress) if options.compare else [],
-        trace=[_split(step, plan, tree) for step in steps],
+        comparison=compare(setup, options, progress) if options.compare else [],
+        trace=[_split(step, setup, tree) for step in steps],
     )
 
 
-def _readings(plan: Plan, options: Options) -> list[Reading]:
-    table = plan.table
-    derived = {let.name for let in plan.derived}
+def _readings(setup: Setup, options: Options) -> list[Reading]:
+    table = setup.table
+    derived = {let.name for let in setup.derived}
     as_learned = {
-        plan.column_of[column.name]: column
-        for column in plan.problem.features
-        if column.name in plan.column_of
+        setup.column_of[column.name]: column
+        for column in setup.problem.features
+        if column.name in setup.column_of
     }
     return [
         *(
-            _reading(as_learned.get(name, column), plan.left_out.get(name, "input"))
+            _reading(as_learned.get(name, column), setup.left_out.get(name, "input"))
             for name, column in table.columns.items()
         ),
-        *(_reading(column, "derived") for column in plan.problem.features if column.name in derived),
+        *(_reading(column, "derived") for column in setup.problem.features if column.name in derived),
         *(Reading(name, "", None, [], 0, roles.DROPPED) for name in roles.unread(options)),
     ]
 
@@ -115,16 +122,19 @@ def _reading(column: Column, role: str) -> Reading:
     return Reading(column.name, column.kind, extent, categories, len(unknown) - len(known), role)
 
 
-def _split(step: Step, plan: Plan, tree: Tree) -> Split:
+def _split(step: SplitTrace, setup: Setup, tree: FittedTree) -> TracedSplit:
     def text(question: Question, branch: int | None = None) -> str:
         if branch is None and isinstance(question, Switch):
-            return name_text(plan.refs[question.term.feature].name)
-        return expression_text(condition(question, tree.features, plan.refs, branch or 0), plan.brain)
+            return name_text(setup.refs[question.term.feature].name)
+        return expression_text(condition(question, tree.features, setup.refs, branch or 0), setup.brain)
 
-    return Split(
+    return TracedSplit(
         [text(question, branch) for question, branch in step.path],
         int(step.rows),
         float(step.impurity),
-        [Candidate(text(each.question), float(each.impurity), float(each.score)) for each in step.candidates],
+        [
+            TracedCandidate(text(each.question), float(each.impurity), float(each.score))
+            for each in step.candidates
+        ],
         text(step.chosen),
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from treegen.diagnostics import counted, listing
 from treegen.learn import roles
 from treegen.learn.estimates import HeldOut
-from treegen.learn.report import Reading, Report, Split
+from treegen.learn.report import Reading, Report, TracedSplit
 from treegen.learn.score_text import aligned, details, headline, importance_lines, percent, printable
 from treegen.learn.scores import ActionScores
 
@@ -27,7 +27,7 @@ def details_text(report: Report) -> str:
         *(_split(split, report.criterion) for split in report.trace),
         _comparison(report),
         importance_lines(report.importance),
-        details(report.held_out.scores, "Held-out rows") if report.held_out else (),
+        [*details(report.held_out.scores, "Held-out rows"), *_unwritten(report)] if report.held_out else (),
     ]
     return "\n\n".join(text for section in sections if (text := "\n".join(section)))
 
@@ -56,7 +56,7 @@ def _description(column: Reading) -> str:
     return f"{'; '.join(facts)} ({'' if has_use else 'left out: '}{column.role})".strip()
 
 
-def _split(split: Split, criterion: str) -> Iterator[str]:
+def _split(split: TracedSplit, criterion: str) -> Iterator[str]:
     place = "Where " + " and ".join(f"({step})" if " or " in step else step for step in split.path)
     measure, rows_here = _MEASURES[criterion], counted(split.rows, "row")
     yield f"{place if split.path else 'At the root'}: {rows_here}, {measure} {_figure(split.impurity)}"
@@ -93,8 +93,10 @@ def _summary(report: Report) -> Iterator[str]:
     if report.held_out:
         yield f"Held-out {headline(report.held_out.scores)}."
         yield f"  {_method(report.held_out, report.rows)}"
+        if report.held_out.by_leaves:
+            yield f"  {_smaller_trees(report.held_out)}"
     else:
-        yield "No held-out estimate was made: that takes two or more rows, or groups, and --folds above 0."
+        yield "No held-out estimate was made: that takes two or more rows, and --folds above 0."
     training = report.training
     fit = (
         f"fit {percent(training.accuracy)} of"
@@ -105,7 +107,31 @@ def _summary(report: Report) -> Iterator[str]:
 
 
 def _method(held_out: HeldOut, rows: int) -> str:
-    whole = f", keeping each {printable(held_out.group)} whole" if held_out.group else ""
+    how = {
+        "groups": f"keeping each {printable(held_out.group or '')} whole",
+        "stretches": "holding out stretches of rows, since neighbouring rows are alike",
+        "stretches of each label": "holding out a stretch of each label's rows, since neighbours are alike",
+        "copies": "keeping the copies of a row together",
+        "rows": "holding out rows at random",
+    }[held_out.method]
     if held_out.folds_run == held_out.folds:
-        return f"From {held_out.folds}-fold cross-validation{whole}."
-    return f"From {held_out.scores.rows:,} of {rows:,} rows{whole} (--folds {held_out.folds} tests them all)."
+        return f"From {held_out.folds}-fold cross-validation, {how}."
+    return f"From {held_out.scores.rows:,} of {rows:,} rows, {how} (--folds {held_out.folds} tests them all)."
+
+
+def _smaller_trees(held_out: HeldOut) -> str:
+    classified = isinstance(held_out.scores, ActionScores)
+    figures = [
+        f"{percent(score) if classified else f'{score:.4g}'} at {leaves}"
+        for leaves, score in held_out.by_leaves.items()
+    ]
+    return f"Cut back to fewer leaves: {', '.join(figures)}. --max-leaves usually does better."
+
+
+def _unwritten(report: Report) -> Iterator[str]:
+    """Explains columns of the confusion matrix for actions that the written rules lack."""
+    if report.held_out and isinstance(scores := report.held_out.scores, ActionScores):
+        decided = [name for name in report.never_decided if scores.precision[name] is not None]
+        if decided:
+            yield f"  The written rules never decide {listing(map(printable, decided))}."
+            yield "  The figures above come from other trees, each learned without the rows that test it."

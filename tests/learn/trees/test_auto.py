@@ -144,7 +144,7 @@ def test_a_bool_is_asked_in_place_of_the_threshold_behind_it():
 
 def test_near_copies_within_groups_do_not_pass_for_a_pattern():
     random = np.random.default_rng(0)
-    match = np.arange(60).repeat(30)
+    match = random.permutation(1800) // 30
     features = columns(x=random.random(60)[match] + random.normal(size=1800) / 1e4)
     target = (random.random(60) < 0.3)[match].astype(int)
     assert len(fit(Problem(features, target, ("a", "b")), Settings()).leaves) > 10

@@ -5,18 +5,18 @@ from treegen.learn.trees.fitting import fit
 from treegen.learn.trees.folds import make_folds
 from treegen.learn.trees.problem import Algorithm, Criterion, Problem, Progress, Settings
 from treegen.learn.trees.statements import to_block
-from treegen.learn.trees.tree import Candidate, Step, Trace, Tree
+from treegen.learn.trees.tree import Candidate, FittedTree, SplitTrace, Trace
 
 __all__ = [
     "Algorithm",
     "Candidate",
     "Criterion",
+    "FittedTree",
     "Problem",
     "Progress",
     "Settings",
-    "Step",
+    "SplitTrace",
     "Trace",
-    "Tree",
     "condition",
     "fit",
     "make_folds",

@@ -9,13 +9,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from treegen.arrays import Array
 from treegen.learn.trees.binning import Axis, Bins, feature_axes
 from treegen.learn.trees.criteria import make_scorer
+from treegen.learn.trees.graph import Graph
 from treegen.learn.trees.growth import Growth
 from treegen.learn.trees.moves import preferences
 from treegen.learn.trees.pairs import Pair, Pairs, pair_axis
-from treegen.learn.trees.plans import Graph
-from treegen.learn.trees.problem import Array, Problem, Progress, Settings
+from treegen.learn.trees.problem import Problem, Progress, Settings
 from treegen.learn.trees.pruning import prune_at_price
 from treegen.learn.trees.questions import Features, Same
 from treegen.learn.trees.rounding import round_thresholds, round_values
@@ -23,7 +24,7 @@ from treegen.learn.trees.search import MOST_ROWS_TO_SEARCH, Search
 from treegen.learn.trees.sizing import Size, choose_size, grow_and_prune, leaves_for_exactness
 from treegen.learn.trees.splitter import Splitter
 from treegen.learn.trees.tidying import merge_alike, prefer_flags, recounted
-from treegen.learn.trees.tree import Node
+from treegen.learn.trees.tree import TreeNode
 
 _MOST_LEAVES_TO_SEARCH = 200  # in a long table
 _PAIRS = 40
@@ -35,7 +36,7 @@ _SAMPLE = 20_000  # rows of a longer table on which the top of its tree is worke
 _LEAVES_TO_SEARCH_AGAIN = range(5, 65)
 
 
-def learn(problem: Problem, settings: Settings, progress: Progress | None) -> tuple[Node, Splitter]:
+def learn(problem: Problem, settings: Settings, progress: Progress | None) -> tuple[TreeNode, Splitter]:
     learner = _Learner(problem, settings, progress)
     root = learner.from_sample() if problem.size > MOST_ROWS_TO_SEARCH else learner.from_scratch()
     rows = np.arange(problem.size)
@@ -57,7 +58,7 @@ class _Learner:
         self._axes = feature_axes(problem.features, settings.cuts)
         self._scorer = make_scorer(problem, settings, _SOFTNESS)
 
-    def from_scratch(self, searches: int = 3) -> Node:
+    def from_scratch(self, searches: int = 3) -> TreeNode:
         self._compare([])
         rough = Growth(self.splitter, np.arange(self._problem.size)).extend(_ROUGH_LEAVES)
         pairs = Pairs(self._problem, self._axes, rough)
@@ -70,14 +71,14 @@ class _Learner:
             if root.leaves() not in _LEAVES_TO_SEARCH_AGAIN or self._is_exact(root):
                 break
             # Now that the subtrees are known, so is what a pair would have to tell apart at each node.
-            fresh = _shortlist(pairs.for_wishes(self._wishes(root)))
+            fresh = _shortlist(pairs.for_responses(self._preferences(root)))
             if set(fresh) <= set(chosen):
                 break
             self._compare(chosen := _pairs_in(root) + fresh)
             root = self._search(size, root)
         return root if self._is_exact(root) else self._exact(size, root) or root
 
-    def from_sample(self) -> Node:
+    def from_sample(self) -> TreeNode:
         problem, settings = self._problem, self._settings
         rows = np.sort(np.random.default_rng(settings.seed).choice(problem.size, _SAMPLE, replace=False))
         searches = 1 if settings.max_leaves is None else 3
@@ -110,13 +111,13 @@ class _Learner:
         handicaps = np.array([_handicap(axis) for axis in bins.axes])
         self.splitter = Splitter(bins, self._scorer, self._settings, handicaps)
 
-    def _search(self, size: Size, start: Node | None) -> Node:
+    def _search(self, size: Size, start: TreeNode | None) -> TreeNode:
         splitter, limit = self.splitter, self._settings.max_leaves
         assert splitter.handicaps is not None
-        oddness = np.array([_oddness(axis, self._problem.features) for axis in splitter.bins.axes])
-        # Cross-validation charged nothing for oddness, so the price drops to leave the size about the same.
+        reading_cost = np.array([_reading_cost(axis, self._problem.features) for axis in splitter.bins.axes])
+        # Cross-validation charged nothing for reading, so the price drops to keep the size.
         price = size.price if limit else size.price * 0.7
-        fees = splitter.handicaps * size.noise + oddness * price / (4 if limit else 1)
+        fees = splitter.handicaps * size.noise + reading_cost * price / (4 if limit else 1)
         search = Search(Graph(splitter, price, fees))
         search.start(start, min(size.leaves, limit or math.inf))
         root = search.run(_WORK_OF_A_SEARCH, self._progress).to_tree()
@@ -126,13 +127,13 @@ class _Learner:
                 prune_at_price(root, self._scorer, surcharge * size.price)
         return root
 
-    def _wishes(self, root: Node) -> Iterator[tuple[Array, Array]]:
+    def _preferences(self, root: TreeNode) -> Iterator[tuple[Array, Array]]:
         for node, rows in root.route(self._problem.features, np.arange(self._problem.size)):
             if node.children and node.count > root.count / 50:
                 caring, amounts = preferences(self.splitter, node, rows)
                 yield caring, amounts[:, None]
 
-    def _exact(self, size: Size, best: Node) -> Node | None:
+    def _exact(self, size: Size, best: TreeNode) -> TreeNode | None:
         """A tree that gets every row right, if there is one small enough to be believed."""
         most = leaves_for_exactness(self.splitter.bins, size, best.leaves())
         if not most:
@@ -145,11 +146,11 @@ class _Learner:
         return root if root.leaves() <= most and self._is_exact(root) else None
 
     @staticmethod
-    def _is_exact(root: Node) -> bool:
+    def _is_exact(root: TreeNode) -> bool:
         return all(node.children or not node.impurity for node in root.walk())
 
 
-def _pairs_in(root: Node) -> list[Pair]:
+def _pairs_in(root: TreeNode) -> list[Pair]:
     asked = [node.question for node in root.walk() if node.question and node.question.term.other is not None]
     return [Same(question.term) if isinstance(question, Same) else question.term for question in asked]
 
@@ -158,7 +159,7 @@ def _shortlist(worth: Counter[Pair]) -> list[Pair]:
     return [pair for pair, _ in worth.most_common(_PAIRS)]
 
 
-def _oddness(axis: Axis, features: Features) -> float:
+def _reading_cost(axis: Axis, features: Features) -> float:
     """How much harder a split is to read than one on a single input, in leaves."""
     first, other, op = axis.term
     if other is None:

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from treegen.learn.trees.problem import Array
+from treegen.arrays import Array
 from treegen.learn.trees.questions import Features, Same, Term
 from treegen.learn.trees.threads import in_parallel
 

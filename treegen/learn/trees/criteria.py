@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from treegen.learn.trees.problem import Array, Problem, Settings
+from treegen.arrays import Array
+from treegen.learn.trees.problem import Problem, Settings
 from treegen.learn.trees.scoring import Entry, Scorer, fixed_point
-from treegen.learn.trees.tree import Node
+from treegen.learn.trees.tree import TreeNode
 
 _CATEGORY_ORDERS = 4
 _NO_SHARES = np.empty(0)
@@ -70,7 +71,7 @@ class Gini(Scorer):
         heaviest = np.argsort(-total[:, : self.classes, 0], axis=1, kind="stable")[:, :_CATEGORY_ORDERS]
         return [sums[np.arange(len(sums)), labels] / weight for labels in heaviest.T]
 
-    def measure(self, rows: Array) -> tuple[Node, Array]:
+    def measure(self, rows: Array) -> tuple[TreeNode, Array]:
         if self.amounts is None and self.classes == 2:
             weight, last = len(rows), np.count_nonzero(self.labels.take(rows))
             total = np.array([weight - last, last], np.int64)
@@ -84,18 +85,18 @@ class Gini(Scorer):
         sums = total.tolist()[: self.classes]
         label = self.classes - 1 - sums[::-1].index(max(sums))
         gini = (weight * weight - sum(each * each for each in sums)) / (weight * weight)
-        node = Node(len(rows), weight / self.unit, label, total[: self.classes] / weight, gini)
+        node = TreeNode(len(rows), weight / self.unit, label, total[: self.classes] / weight, gini)
         if self.numbers is not None:
             weights = None if self.weights is None else self.weights.take(rows)
             node.value, variance = _moments(self.numbers.take(rows), weights)
             node.spread = math.sqrt(variance)
         return node, total
 
-    def loss(self, leaf: Node) -> float:
+    def loss(self, leaf: TreeNode) -> float:
         wrong = 0.0 if self.softness == 1 else 1 - float(leaf.shares[int(leaf.value)])
         return leaf.weight * ((1 - self.softness) * wrong + self.softness * leaf.impurity)
 
-    def row_losses(self, leaf: Node, rows: Array) -> Array:
+    def row_losses(self, leaf: TreeNode, rows: Array) -> Array:
         by_label: Array = self.softness * (2 * (1 - leaf.shares) - leaf.impurity)  # exactly 0 in a pure leaf
         if self.softness < 1:
             by_label += (1 - self.softness) * (np.arange(self.classes) != leaf.value)
@@ -119,7 +120,7 @@ class Entropy(Gini):
         gains: Array = self.part(left, weight, total) + self.part(total - left, rest, total)
         return np.maximum(gains, 0.0, out=gains)
 
-    def impurity(self, node: Node) -> float:
+    def impurity(self, node: TreeNode) -> float:
         return entropy(node.shares)
 
 
@@ -151,21 +152,21 @@ class SquaredError(Scorer):
     def order_keys(self, sums: Array, total: Array) -> list[Array]:
         return [sums[:, 1] / np.maximum(sums[:, 0], 1)]
 
-    def measure(self, rows: Array) -> tuple[Node, Array]:
+    def measure(self, rows: Array) -> tuple[TreeNode, Array]:
         weight = len(rows) if self.amounts is None else int(self.amounts.take(rows).sum())
         total = np.array([weight, self._targets.take(rows).sum(), len(rows)][: self.channels], np.int64)
         mean, variance = _moments(
             self.numbers.take(rows), None if self.weights is None else self.weights[rows]
         )
-        return Node(len(rows), weight / self.unit, mean, _NO_SHARES, variance, math.sqrt(variance)), total
+        return TreeNode(len(rows), weight / self.unit, mean, _NO_SHARES, variance, math.sqrt(variance)), total
 
-    def scale(self, node: Node) -> float:
+    def scale(self, node: TreeNode) -> float:
         return node.weight * node.impurity
 
-    def loss(self, leaf: Node) -> float:
+    def loss(self, leaf: TreeNode) -> float:
         return self.scale(leaf)
 
-    def row_losses(self, leaf: Node, rows: Array) -> Array:
+    def row_losses(self, leaf: TreeNode, rows: Array) -> Array:
         losses: Array = np.square(self.numbers.take(rows) - leaf.value)
         return losses
 

@@ -16,12 +16,12 @@ from treegen.learn.trees.sizing import TINY_TABLE, choose_size, grow_and_prune
 from treegen.learn.trees.splitter import Splitter
 from treegen.learn.trees.tidying import arrange
 from treegen.learn.trees.tracing import explain
-from treegen.learn.trees.tree import Node, Trace, Tree
+from treegen.learn.trees.tree import FittedTree, Trace, TreeNode
 
 
 def fit(
     problem: Problem, settings: Settings, progress: Progress | None = None, trace: Trace | None = None
-) -> Tree:
+) -> FittedTree:
     """The same problem and settings always give the same tree."""
     # Once it has freed a block this large, glibc keeps smaller ones instead of mapping each of them afresh.
     np.empty(2**23, np.uint8)
@@ -44,7 +44,7 @@ def fit(
         if trace:
             explain(splitter, root, trace)
     features = tuple(replace(column, values=np.empty(0)) for column in problem.features)
-    return Tree(root, features, problem.classes, settings.mixed_leaves)
+    return FittedTree(root, features, problem.classes, settings.mixed_leaves)
 
 
 def _may_be_a_list(problem: Problem, settings: Settings) -> bool:
@@ -54,7 +54,7 @@ def _may_be_a_list(problem: Problem, settings: Settings) -> bool:
     )
 
 
-def _greedy(problem: Problem, settings: Settings, progress: Progress | None) -> tuple[Node, Splitter]:
+def _greedy(problem: Problem, settings: Settings, progress: Progress | None) -> tuple[TreeNode, Splitter]:
     bins = Bins(problem.features, problem.size, feature_axes(problem.features, settings.cuts))
     splitter = Splitter(bins, make_scorer(problem, settings), settings)
     growth = Growth(splitter, np.arange(problem.size))

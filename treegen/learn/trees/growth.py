@@ -6,13 +6,14 @@ import heapq
 import math
 from itertools import count
 
+from treegen.arrays import Array
 from treegen.ir.numbers import to_float32
-from treegen.learn.trees.problem import Array, Progress
+from treegen.learn.trees.problem import Progress
 from treegen.learn.trees.questions import Switch
 from treegen.learn.trees.scoring import TIE
-from treegen.learn.trees.splits import Bud
+from treegen.learn.trees.splits import Subset
 from treegen.learn.trees.splitter import Splitter
-from treegen.learn.trees.tree import Node
+from treegen.learn.trees.tree import TreeNode
 
 
 class Growth:
@@ -20,61 +21,61 @@ class Growth:
 
     def __init__(self, splitter: Splitter, rows: Array) -> None:
         self._splitter = splitter
-        self._waiting: list[tuple[float, int, Bud, Node | None]] = []
+        self._waiting: list[tuple[float, int, Subset, TreeNode | None]] = []
         self._arrivals = count()
-        bud = splitter.bud(rows)
-        self.root = bud.node
+        subset = splitter.subset(rows)
+        self.root = subset.node
         self.leaves = 1
         self._settled_rows = 0
-        splitter.examine([bud])
-        self._queue(bud, None)
+        splitter.examine([subset])
+        self._queue(subset, None)
 
     @property
     def finished(self) -> bool:
         return not self._waiting
 
-    def extend(self, max_leaves: float = math.inf, progress: Progress | None = None) -> Node:
+    def extend(self, max_leaves: float = math.inf, progress: Progress | None = None) -> TreeNode:
         while self._waiting and self.leaves < max_leaves:
-            _, _, bud, parent = heapq.heappop(self._waiting)
-            if not bud.children:
-                self._splitter.sprout([bud, *self._likely_next(bud, max_leaves - self.leaves)])
+            _, _, subset, parent = heapq.heappop(self._waiting)
+            if not subset.children:
+                self._splitter.expand([subset, *self._likely_next(subset, max_leaves - self.leaves)])
                 if progress:
                     progress("growing", max(self.leaves / max_leaves, self._settled_rows / self.root.count))
-            if self._accept(bud, parent, max_leaves):
-                for child in bud.children:
-                    self._queue(child, bud.node)
+            if self._accept(subset, parent, max_leaves):
+                for child in subset.children:
+                    self._queue(child, subset.node)
             else:
-                assert bud.split is not None
-                bud.barred += (bud.split.axis,)
-                bud.children = []
-                self._splitter.examine([bud])
-                self._queue(bud, parent)
+                assert subset.split is not None
+                subset.barred += (subset.split.axis,)
+                subset.children = []
+                self._splitter.examine([subset])
+                self._queue(subset, parent)
         return self.root
 
-    def _queue(self, bud: Bud, parent: Node | None) -> None:
-        if bud.split is None:
-            self._settled_rows += len(bud.rows)
+    def _queue(self, subset: Subset, parent: TreeNode | None) -> None:
+        if subset.split is None:
+            self._settled_rows += len(subset.rows)
             return
         scorer = self._splitter.scorer
-        gain = bud.split.gain if bud.split.gain > TIE * scorer.scale(bud.node) else 0.0
+        gain = subset.split.gain if subset.split.gain > TIE * scorer.scale(subset.node) else 0.0
         # At 32 bits, gains that differ only by rounding are equal, and the earlier node goes first.
         fraction, exponent = math.frexp(gain)
         priority = math.ldexp(to_float32(fraction), exponent)
-        heapq.heappush(self._waiting, (-priority, next(self._arrivals), bud, parent))
+        heapq.heappush(self._waiting, (-priority, next(self._arrivals), subset, parent))
 
-    def _likely_next(self, bud: Bud, room: float) -> list[Bud]:
+    def _likely_next(self, subset: Subset, room: float) -> list[Subset]:
         """Nodes to divide early, since a batch is quicker. They change nothing until their turn."""
-        assert bud.split is not None
+        assert subset.split is not None
         if room == math.inf:
             return [other for _, _, other, _ in self._waiting if not other.children]
         near = heapq.nsmallest(int(room) // 2, self._waiting)
-        return [other for key, _, other, _ in near if not other.children and -key > bud.split.gain / 4]
+        return [other for key, _, other, _ in near if not other.children and -key > subset.split.gain / 4]
 
-    def _accept(self, bud: Bud, parent: Node | None, max_leaves: float) -> bool:
-        assert bud.split is not None
-        node = bud.node
+    def _accept(self, subset: Subset, parent: TreeNode | None, max_leaves: float) -> bool:
+        assert subset.split is not None
+        node = subset.node
         before = _correction(parent)
-        node.question, node.children = bud.split.question, tuple(child.node for child in bud.children)
+        node.question, node.children = subset.split.question, tuple(child.node for child in subset.children)
         if isinstance(node.question, Switch) and len(node.children) < len(node.question.groups):
             node.children += (_empty_leaf(node),)
         added = len(node.children) - 1 + _correction(node) + _correction(parent) - before
@@ -85,18 +86,18 @@ class Growth:
         return True
 
 
-def _empty_leaf(parent: Node) -> Node:
-    return Node(0, 0.0, parent.value, parent.shares, 0.0)
+def _empty_leaf(parent: TreeNode) -> TreeNode:
+    return TreeNode(0, 0.0, parent.value, parent.shares, 0.0)
 
 
-def _heir(node: Node) -> int | None:
+def _heir(node: TreeNode) -> int | None:
     """The last branch with rows that is a leaf with its parent's prediction."""
     leaves = [at for at, child in enumerate(node.children) if child.count and not child.children]
     alike = [at for at in leaves if to_float32(node.children[at].value) == to_float32(node.value)]
     return alike[-1] if alike else None
 
 
-def _correction(node: Node | None) -> int:
+def _correction(node: TreeNode | None) -> int:
     """The number of leaves that `complete_switch` will add: 1, 0 or -1."""
     if node is None or not isinstance(node.question, Switch):
         return 0
@@ -106,7 +107,7 @@ def _correction(node: Node | None) -> int:
     return -int(not absent and _heir(node) is not None)
 
 
-def complete_switch(node: Node) -> None:
+def complete_switch(node: TreeNode) -> None:
     """While a tree grows, a switch's last branch takes both unknowns and the categories that have no rows.
 
     Where there were unknowns, those categories get a branch of their own, with the parent's prediction. Where

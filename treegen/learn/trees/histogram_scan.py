@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from treegen.arrays import Array
 from treegen.learn.trees.binning import Axis, Bins
-from treegen.learn.trees.problem import Array
 from treegen.learn.trees.questions import Among, Cut, Question, Same, Switch, Term, Unknown
 from treegen.learn.trees.scoring import Scorer
 from treegen.learn.trees.splits import Split, Window, cut_between

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from treegen.arrays import Array
 from treegen.learn.trees.binning import Bins
-from treegen.learn.trees.problem import Array
 from treegen.learn.trees.scoring import Scorer
 
 _LONG_TABLE = 50_000

@@ -13,10 +13,11 @@ from typing import Literal
 
 import numpy as np
 
+from treegen.arrays import Array
 from treegen.learn.trees.binning import Axis, number_axis, same_axis
-from treegen.learn.trees.problem import Array, Problem
+from treegen.learn.trees.problem import Problem
 from treegen.learn.trees.questions import Features, Same, Term
-from treegen.learn.trees.tree import Node
+from treegen.learn.trees.tree import TreeNode
 
 _ROWS_AT_A_NODE = 1500
 _BEST_AT_A_NODE = 8
@@ -31,7 +32,7 @@ Pair = Term | Same
 
 
 class Pairs:
-    def __init__(self, problem: Problem, axes: list[Axis], rough: Node) -> None:
+    def __init__(self, problem: Problem, axes: list[Axis], rough: TreeNode) -> None:
         """Of very many features, those that a rough tree uses come first."""
         self._problem = problem
         features = problem.features
@@ -46,7 +47,7 @@ class Pairs:
         same = np.array([each.holds(features, slice(None)) for each in self._equalities])
         self._same = np.ascontiguousarray(same.reshape(-1, problem.size).T)
 
-    def for_target(self, tree: Node) -> Counter[Pair]:
+    def for_target(self, tree: TreeNode) -> Counter[Pair]:
         """By how well they follow the target in each node of a tree."""
         problem = self._problem
         targets = np.asarray(problem.target, np.float64)[:, None]
@@ -54,12 +55,12 @@ class Pairs:
             commonest = np.argsort(-np.bincount(problem.target), kind="stable")[:_MOST_CLASSES]
             targets = (targets == commonest).astype(np.float64)
         reached = tree.route(problem.features, np.arange(problem.size))
-        return self.for_wishes((rows, targets.take(rows, axis=0)) for _, rows in reached)
+        return self.for_responses((rows, targets.take(rows, axis=0)) for _, rows in reached)
 
-    def for_wishes(self, wishes: Iterable[tuple[Array, Array]]) -> Counter[Pair]:
-        """Each wish is some rows, and a line of numbers for each that a pair should follow."""
+    def for_responses(self, responses: Iterable[tuple[Array, Array]]) -> Counter[Pair]:
+        """Each response is some rows, and a line of numbers for each that a pair should follow."""
         worth: Counter[Pair] = Counter()
-        for rows, wanted in wishes:
+        for rows, wanted in responses:
             if len(rows) < _FEWEST_ROWS:
                 continue
             step = len(rows) // _ROWS_AT_A_NODE + 1

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treegen.learn.trees.problem import Array
+from treegen.arrays import Array
 from treegen.learn.trees.questions import All, Features, Switch, YesOrNo
 from treegen.learn.trees.splitter import Splitter
 from treegen.learn.trees.tidying import recounted, settled
-from treegen.learn.trees.tree import Node
+from treegen.learn.trees.tree import TreeNode
 
 _LEAVES = range(5, 97)
 _MOST_RULES_FOR_EACH_LEAF = 0.75
@@ -25,10 +25,10 @@ _STRAYS = 2  # noisy rows that a rule may lose
 
 class _Rule(NamedTuple):
     questions: tuple[YesOrNo, ...]
-    leaf: Node
+    leaf: TreeNode
 
 
-def as_priorities(splitter: Splitter, root: Node, labels: Array) -> Node:
+def as_priorities(splitter: Splitter, root: TreeNode, labels: Array) -> TreeNode:
     """The tree itself, unless a list has far fewer results, fewer comparisons and hardly more loss."""
     leaves, rows = root.leaves(), np.arange(len(labels))
     if leaves not in _LEAVES or _loss(splitter, root) > _MOST_NOISE * splitter.scorer.loss(root):
@@ -46,7 +46,7 @@ def as_priorities(splitter: Splitter, root: Node, labels: Array) -> Node:
     return chain if _loss(splitter, chain) <= loss + min(leaves - len(rules), loss / 10) else root
 
 
-def _loss(splitter: Splitter, root: Node) -> float:
+def _loss(splitter: Splitter, root: TreeNode) -> float:
     return sum(splitter.scorer.loss(node) for node in root.walk() if not node.children)
 
 
@@ -56,7 +56,7 @@ def _bits(marks: Array) -> int:
 
 
 class _Lister:
-    def __init__(self, features: Features, root: Node, labels: Array) -> None:
+    def __init__(self, features: Features, root: TreeNode, labels: Array) -> None:
         rows = np.arange(len(labels))
         self._everyone = _bits(np.ones(len(rows), np.bool_))
         self._passing: dict[YesOrNo, int] = {}

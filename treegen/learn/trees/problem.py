@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
-from numpy.typing import NDArray
-
+from treegen.arrays import Array
 from treegen.tables.table import Column
 
-Array: TypeAlias = NDArray[Any]
 Algorithm: TypeAlias = Literal["auto", "id3", "c45", "cart"]
 Criterion: TypeAlias = Literal["gini", "entropy", "gain-ratio", "mse"]
 Progress: TypeAlias = Callable[[str, float], None]  # told a stage, and the share of it that is done

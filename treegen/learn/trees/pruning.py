@@ -1,20 +1,21 @@
 """Cuts a grown tree back."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from treegen.learn.trees.problem import Array
+from treegen.arrays import Array
 from treegen.learn.trees.scoring import TIE, Scorer
-from treegen.learn.trees.tree import Node
+from treegen.learn.trees.tree import FittedTree, TreeNode
 
 _CONFIDENCE = 0.25
 _NORMAL_QUANTILE = 0.6744897501960817  # with that much above it
 
 
-def prune_pessimistically(root: Node) -> None:
+def prune_pessimistically(root: TreeNode) -> None:
     """C4.5's pruning: a subtree goes unless an upper bound on its errors beats the bound for a leaf."""
-    errors: dict[Node, float] = {}
+    errors: dict[TreeNode, float] = {}
     for node in reversed(list(root.walk())):
         errors[node] = _most_errors(node.count, node.count * (1 - float(node.shares.max())))
         if node.children:
@@ -39,7 +40,7 @@ def _most_errors(rows: int, errors: float) -> float:
     return rows * (rate + z * z / rows / 2 + margin) / (1 + z * z / rows)
 
 
-def leaves_by_price(root: Node, scorer: Scorer, prices: Array) -> Array:
+def leaves_by_price(root: TreeNode, scorer: Scorer, prices: Array) -> Array:
     """Cost-complexity pruning at each price for a leaf: [node, price] says if it is then a leaf.
 
     The nodes are in the order of `walk`.
@@ -60,8 +61,29 @@ def leaves_by_price(root: Node, scorer: Scorer, prices: Array) -> Array:
     return reached & stops
 
 
-def prune_at_price(root: Node, scorer: Scorer, price: float) -> None:
+def prune_at_price(root: TreeNode, scorer: Scorer, price: float) -> None:
     is_leaf = leaves_by_price(root, scorer, np.array([price]))[:, 0]
     for node, stops in zip(list(root.walk()), is_leaf.tolist(), strict=True):
         if stops:
             node.make_leaf()
+
+
+def cut_back(tree: FittedTree, leaves: int) -> FittedTree:
+    """A copy with at most so many leaves. Splits that pay best, alone or with those below them, stay."""
+    sizes, left = tree.root.sizes(), dict[TreeNode, float]()
+    for node in sizes:  # children come first
+        left[node] = sum(left[child] for child in node.children) if node.children else node.total_impurity
+
+    def worth(node: TreeNode) -> float:
+        alone = node.total_impurity - sum(child.total_impurity for child in node.children)
+        return max(alone, (node.total_impurity - left[node]) / (sizes[node] - 1))
+
+    root = tree.root.as_leaf()
+    copies, room = {tree.root: root}, leaves - 1
+    while fitting := [node for node in copies if 0 < len(node.children) <= room + 1]:
+        node = max(fitting, key=worth)
+        copy = copies.pop(node)
+        copy.question, copy.children = node.question, tuple(child.as_leaf() for child in node.children)
+        copies.update(zip(node.children, copy.children, strict=True))
+        room -= len(node.children) - 1
+    return replace(tree, root=root)

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from treegen.arrays import Array
 from treegen.ir import Comparison
-from treegen.learn.trees.problem import Array
 from treegen.tables.table import Column
 
 Features: TypeAlias = Sequence[Column]

@@ -9,14 +9,14 @@ from itertools import chain, count
 
 import numpy as np
 
+from treegen.arrays import Array
 from treegen.ir import Comparison
 from treegen.ir.numbers import to_float32
 from treegen.learn.trees.moves import subtree_losses
-from treegen.learn.trees.problem import Array
 from treegen.learn.trees.questions import Cut, Term, divide
 from treegen.learn.trees.splits import cut_between
 from treegen.learn.trees.splitter import Splitter
-from treegen.learn.trees.tree import Node
+from treegen.learn.trees.tree import TreeNode
 
 _NEAREST_ROWS = 8000
 _MOST_DOUBT = 2.7  # in squared standard errors: a one-sided test at 5%
@@ -35,7 +35,7 @@ def round_numbers(near: float, reach: float, whole: bool = False) -> Iterator[li
             yield numbers if whole else [to_float32(number) for number in numbers]
 
 
-def round_thresholds(splitter: Splitter, root: Node, rows: Array) -> None:
+def round_thresholds(splitter: Splitter, root: TreeNode, rows: Array) -> None:
     """Nodes with more rows go first, and later ones prefer a threshold that is already in use."""
     features, fixed = splitter.bins.features, splitter.settings.cuts or {}
     used: dict[Term, list[float]] = {}
@@ -61,7 +61,7 @@ def round_thresholds(splitter: Splitter, root: Node, rows: Array) -> None:
             heapq.heappush(pending, (-len(reaching), next(arrivals) + 1, child, reaching))
 
 
-def round_values(root: Node) -> None:
+def round_values(root: TreeNode) -> None:
     """Each mean moves by up to a third of its standard error."""
     for node in root.walk():
         reach = node.spread / math.sqrt(node.count) / 3
@@ -69,7 +69,7 @@ def round_values(root: Node) -> None:
         node.value = next((number for number in numbers if abs(number - node.value) <= reach), node.value)
 
 
-def _big_enough(splitter: Splitter, root: Node, rows: Array) -> bool:
+def _big_enough(splitter: Splitter, root: TreeNode, rows: Array) -> bool:
     settings = splitter.settings
     return (settings.min_samples_leaf, settings.min_samples_split) <= (1, 2) or all(
         len(reaching) >= (settings.min_samples_split if node.children else settings.min_samples_leaf)
@@ -106,7 +106,7 @@ class _Evidence:
 
 
 def _roundest(
-    splitter: Splitter, node: Node, cut: Cut, rows: Array, used: list[float], may_move_rows: bool
+    splitter: Splitter, node: TreeNode, cut: Cut, rows: Array, used: list[float], may_move_rows: bool
 ) -> Cut:
     features = splitter.bins.features
     values = cut.term.values(features, rows).astype(np.float64)

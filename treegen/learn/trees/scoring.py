@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treegen.learn.trees.problem import Array
-from treegen.learn.trees.tree import Node
+from treegen.arrays import Array
+from treegen.learn.trees.tree import TreeNode
 
 TIE = 1e-10  # gains this close, as a share of `Scorer.scale`, are equal
 
@@ -58,21 +58,21 @@ class Scorer(ABC):
         """Orders of categories, the best set of which is likely to lie at one end of one."""
 
     @abstractmethod
-    def measure(self, rows: Array) -> tuple[Node, Array]:
+    def measure(self, rows: Array) -> tuple[TreeNode, Array]:
         """A leaf for some rows, and their sum."""
 
     @abstractmethod
-    def loss(self, leaf: Node) -> float:
+    def loss(self, leaf: TreeNode) -> float:
         """What pruning minimises."""
 
     @abstractmethod
-    def row_losses(self, leaf: Node, rows: Array) -> Array:
+    def row_losses(self, leaf: TreeNode, rows: Array) -> Array:
         """The same for each of any rows, before weighting."""
 
-    def scale(self, node: Node) -> float:
+    def scale(self, node: TreeNode) -> float:
         return node.weight
 
-    def impurity(self, node: Node) -> float:
+    def impurity(self, node: TreeNode) -> float:
         """By the criterion."""
         return node.impurity
 

@@ -10,10 +10,10 @@ import heapq
 from dataclasses import dataclass, field
 from itertools import count
 
+from treegen.learn.trees.graph import Graph, Place, Subtree
 from treegen.learn.trees.moves import Moves
-from treegen.learn.trees.plans import Graph, Place, Plan
 from treegen.learn.trees.problem import Progress
-from treegen.learn.trees.tree import Node
+from treegen.learn.trees.tree import TreeNode
 
 MOST_ROWS_TO_SEARCH = 30_000  # at a node
 _NODES_AT_A_TIME = 8
@@ -35,7 +35,7 @@ class Search:
         self._moves = Moves(graph)
         self._arrivals = count()
 
-    def start(self, tree: Node | None, leaves: float) -> None:
+    def start(self, tree: TreeNode | None, leaves: float) -> None:
         """From greedy growth well past the size that is expected, and from a given tree."""
         root, splits = self._graph.root, int(2.5 * leaves) + 8
         rollouts = [_Rollout([root], splits)]
@@ -43,19 +43,22 @@ class Search:
             rollouts.append(_Rollout(self._moves.plant(root, tree), max(splits - tree.leaves(), 8)))
         self._roll_out(rollouts)
 
-    def run(self, work: float, progress: Progress | None) -> Plan:
+    def run(self, work: float, progress: Progress | None) -> Subtree:
         """Until the work is spent or several rounds bring nothing."""
         graph, splitter = self._graph, self._splitter
         best, idle, end = graph.best(), 0, splitter.work + work
         while idle < _PATIENCE and splitter.work < end:
-            plans = [
-                plan
-                for plan in best.walk()
-                if plan.place.loss > graph.worthwhile and len(plan.place.bud.rows) <= MOST_ROWS_TO_SEARCH
+            subtrees = [
+                subtree
+                for subtree in best.walk()
+                if subtree.place.loss > graph.worthwhile
+                and len(subtree.place.subset.rows) <= MOST_ROWS_TO_SEARCH
             ]
-            while plans and splitter.work < end:
-                batch, plans = plans[:_NODES_AT_A_TIME], plans[_NODES_AT_A_TIME:]
-                self._roll_out([_Rollout(*move) for plan in batch for move in self._moves.untried(plan)])
+            while subtrees and splitter.work < end:
+                batch, subtrees = subtrees[:_NODES_AT_A_TIME], subtrees[_NODES_AT_A_TIME:]
+                self._roll_out(
+                    [_Rollout(*move) for subtree in batch for move in self._moves.untried(subtree)]
+                )
                 if progress:
                     progress("refining", min(1 - (end - splitter.work) / work, 1.0))
             before, best = best, graph.best()
@@ -70,17 +73,17 @@ class Search:
             new = [place for place in fresh if not place.examined and place.loss > self._graph.worthwhile]
             for place in new:
                 place.examined = True
-            self._splitter.examine([place.bud for place in new])
+            self._splitter.examine([place.subset for place in new])
             due = [(rollout, place) for rollout in rollouts for place in self._due(rollout)]
             splits = self._splitter.sharpen(
-                [(place.bud, place.bud.split) for _, place in due if place.bud.split]
+                [(place.subset, place.subset.split) for _, place in due if place.subset.split]
             )
             for (rollout, place), split in zip(due, splits, strict=True):
-                place.bud.split = split
+                place.subset.split = split
                 if option := self._graph.offer(place, split.question):
                     rollout.fresh += option.children
                     if rollout.splits > 0 and not any(child.examined for child in option.children):
-                        self._splitter.hand_down(place.bud, [child.bud for child in option.children])
+                        self._splitter.hand_down(place.subset, [child.subset for child in option.children])
             rollouts = [each for each in rollouts if each.splits > 0 and (each.fresh or each.waiting)]
 
     def _due(self, rollout: _Rollout) -> list[Place]:
@@ -88,8 +91,8 @@ class Search:
         worthwhile, waiting = self._graph.worthwhile, rollout.waiting
         for place in rollout.fresh:
             # A split that gains little may still open the way, as in exclusive or: hence a low bar.
-            if place.bud.split and place.loss > worthwhile and place.bud.split.gain >= worthwhile / 5:
-                heapq.heappush(waiting, (-place.bud.split.gain, next(self._arrivals), place))
+            if place.subset.split and place.loss > worthwhile and place.subset.split.gain >= worthwhile / 5:
+                heapq.heappush(waiting, (-place.subset.split.gain, next(self._arrivals), place))
         rollout.fresh = []
         number = min(len(waiting) // 3 + 1, rollout.splits // 3 + 1, len(waiting))
         rollout.splits -= number

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treegen.arrays import Array
 from treegen.learn.trees.binning import Bins
-from treegen.learn.trees.folds import make_folds
+from treegen.learn.trees.folds import make_folds, with_groups
 from treegen.learn.trees.growth import Growth
-from treegen.learn.trees.problem import Array, Problem, Progress
+from treegen.learn.trees.problem import Problem, Progress
 from treegen.learn.trees.pruning import leaves_by_price, prune_at_price
 from treegen.learn.trees.splitter import Splitter
-from treegen.learn.trees.tree import Node
+from treegen.learn.trees.tree import TreeNode
 
 MOST_LEAVES = 4096
 TINY_TABLE = 32  # rows
@@ -22,7 +23,7 @@ _FOLDS = 5
 _ENOUGH_HELD_OUT = 20_000  # rows; a long table needs fewer of its folds
 _FIRST_SIZE = 24
 _PRICE_STEP = 1.2
-_NEGLIGIBLE, _NOTICEABLE = 0.01, 0.03  # shares of the least held-out loss
+_NEGLIGIBLE, _NOTICEABLE, _MOST_LUCK = 0.01, 0.03, 0.15  # shares of the least held-out loss
 
 
 class Size(NamedTuple):
@@ -36,7 +37,8 @@ class Size(NamedTuple):
 def choose_size(splitter: Splitter, problem: Problem, progress: Progress | None) -> Size:
     """The highest price whose trees are about as good as the best, or with `max_leaves` the best price."""
     limit, scorer = splitter.settings.max_leaves, splitter.scorer
-    folds = make_folds(problem, _FOLDS, splitter.settings.seed) or make_folds(_ungrouped(problem), _FOLDS)
+    problem = with_groups(problem, _FOLDS)[0]
+    folds = make_folds(problem, _FOLDS)  # whatever the seed, so that the size depends on the rows alone
     folds = folds[: math.ceil(_ENOUGH_HELD_OUT * _FOLDS / problem.size)]
     growths = [Growth(splitter, train) for train, _ in folds]
     top = max(scorer.loss(growth.root) for growth in growths)
@@ -47,7 +49,7 @@ def choose_size(splitter: Splitter, problem: Problem, progress: Progress | None)
     while True:
         trials = []
         for growth, (_, held) in zip(growths, folds, strict=True):
-            trials.append(_Trial(splitter, growth.extend(size), held, prices))
+            trials.append(_FoldTree(splitter, growth.extend(size), held, prices))
             if progress:
                 progress(f"cross-validating at {size} leaves", len(trials) / len(folds))
         losses = np.sum([trial.losses for trial in trials], axis=0)
@@ -66,7 +68,7 @@ def choose_size(splitter: Splitter, problem: Problem, progress: Progress | None)
     return Size(float(max(price, prices[-2])), float(leaves[chosen]), noise, baseline, overfits)
 
 
-def grow_and_prune(splitter: Splitter, size: Size, progress: Progress | None) -> Node:
+def grow_and_prune(splitter: Splitter, size: Size, progress: Progress | None) -> TreeNode:
     root = Growth(splitter, np.arange(splitter.bins.size)).extend(int(2.5 * size.leaves) + 16, progress)
     prune_at_price(root, splitter.scorer, size.price)
     return root
@@ -97,11 +99,11 @@ def _simplest(losses: Array, doubts: Array, problem: Problem) -> int:
     allowed = np.minimum(doubts + best * _NEGLIGIBLE, best * _NOTICEABLE)
     if not problem.classes:  # a smooth target repays leaves without end, for a last half point of R²
         allowed = allowed.clip(min(losses[0] * _NEGLIGIBLE / 2, best / 4))
-    allowed[0] = max(allowed[0], doubts[0])
+    allowed[0] = max(allowed[0], min(doubts[0], best * _MOST_LUCK))
     return int((losses <= best + allowed).argmax())
 
 
-def _standard_errors(trials: list[_Trial], price: int, problem: Problem) -> tuple[float, Array]:
+def _standard_errors(trials: list[_FoldTree], price: int, problem: Problem) -> tuple[float, Array]:
     """Of the held-out loss at one price, and of the difference that each other price makes to it."""
     by_row = np.empty(problem.size)
     for trial in trials:
@@ -117,14 +119,10 @@ def _standard_errors(trials: list[_Trial], price: int, problem: Problem) -> tupl
     return math.sqrt(variance * inflation), np.sqrt(paired * inflation)
 
 
-def _ungrouped(problem: Problem) -> Problem:
-    return Problem(problem.features, problem.target, problem.classes)
-
-
-class _Trial:
+class _FoldTree:
     """One fold's tree, pruned at each price, on the rows that were held out."""
 
-    def __init__(self, splitter: Splitter, root: Node, held: Array, prices: Array) -> None:
+    def __init__(self, splitter: Splitter, root: TreeNode, held: Array, prices: Array) -> None:
         scorer = splitter.scorer
         self.held = held
         self._is_leaf = leaves_by_price(root, scorer, prices)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from treegen.arrays import Array
 from treegen.learn.trees.binning import Bins
-from treegen.learn.trees.problem import Array
 from treegen.learn.trees.questions import Cut, Question, Unknown
 from treegen.learn.trees.scoring import TIE, Scorer
-from treegen.learn.trees.splits import Bud, Split, Window, cut_between
+from treegen.learn.trees.splits import Split, Subset, Window, cut_between
 
 _CELLS_AT_A_TIME = 2**15
 
@@ -16,27 +16,29 @@ _CELLS_AT_A_TIME = 2**15
 class SortedScan:
     """Every cut of one node on some axes. A line has those that send unknowns second, then first."""
 
-    def __init__(self, bins: Bins, scorer: Scorer, bud: Bud, axes: Sequence[int], values: Array) -> None:
+    def __init__(
+        self, bins: Bins, scorer: Scorer, subset: Subset, axes: Sequence[int], values: Array
+    ) -> None:
         """`values` has a line for each axis."""
-        self._bins, self._scorer, self._bud = bins, scorer, bud
+        self._bins, self._scorer, self.subset = bins, scorer, subset
         self._lines = {axis: line for line, axis in enumerate(axes)}
         self.best = np.empty(len(axes))
         self._found = np.empty(
             (len(axes), 4)
         )  # the values beside the cut, its first weight, and unknowns' side
-        step = max(1, _CELLS_AT_A_TIME // (len(bud.rows) * scorer.channels))
+        step = max(1, _CELLS_AT_A_TIME // (len(subset.rows) * scorer.channels))
         for start in range(0, len(axes), step):
             self._scan(slice(start, start + step), values[start : start + step])
 
     def _scan(self, part: slice, values: Array) -> None:
-        scorer, rows = self._scorer, self._bud.rows
+        scorer, rows = self._scorer, self.subset.rows
         order = values.argsort(axis=1)
         lines = np.arange(len(values))
         values = np.sort(values, axis=1)  # quicker than fetching them in that order
         left = scorer.each_row(rows.take(order[:, :-1]))
         left.cumsum(axis=2, out=left)
         allowed = values[:, :-1] < values[:, 1:]
-        total = self._bud.total[None, :, None]
+        total = self.subset.total[None, :, None]
         if np.isnan(values[:, -1]).any():
             known = ~np.isnan(values)
             last_known = known[:, :-1] & ~known[:, 1:]
@@ -46,7 +48,7 @@ class SortedScan:
         gains = scorer.gains(left, total)
         np.putmask(gains, ~allowed, -1.0)
         self.best[part] = best = gains.max(axis=1)
-        first = (gains >= np.maximum(best - TIE * scorer.scale(self._bud.node), 0)[:, None]).argmax(axis=1)
+        first = (gains >= np.maximum(best - TIE * scorer.scale(self.subset.node), 0)[:, None]).argmax(axis=1)
         side, at = np.divmod(first, len(rows) - 1)
         found = self._found[part].T
         found[:] = values[lines, at], values[lines, at + 1], scorer.weight(left[lines, :, first]), side
@@ -60,13 +62,13 @@ class SortedScan:
         question: Question = Unknown(term, negated=True)
         if high == high:
             question = cut_between(self._bins.features, term, low, high, bool(side))
-        whole = int(self._scorer.weight(self._bud.total[None])[0])
+        whole = int(self._scorer.weight(self.subset.total[None])[0])
         return Split(float(self.best[line]), axis, question, (weight, whole - weight))
 
 
-def sharpen(bins: Bins, scorer: Scorer, rough: Sequence[tuple[Bud, Split]]) -> list[Split]:
+def sharpen(bins: Bins, scorer: Scorer, rough: Sequence[tuple[Subset, Split]]) -> list[Split]:
     """The best cut inside each split's window. The windows are laid end to end and scanned together."""
-    windows = [(bud, split, split.window) for bud, split in rough if split.window]
+    windows = [(subset, split, split.window) for subset, split in rough if split.window]
     if not windows:
         return [split for _, split in rough]
     rows, values = zip(*(_inside(bins, *each) for each in windows), strict=True)
@@ -78,24 +80,24 @@ def sharpen(bins: Bins, scorer: Scorer, rough: Sequence[tuple[Bud, Split]]) -> l
     afters = befores + np.add.reduceat(left[0], starts, axis=1)
     befores[:, 1:] -= afters[:, :-1]
     left[0][:, starts] += befores
-    totals = np.array([bud.total for bud, _, _ in windows]).T.repeat(sizes, axis=1)
+    totals = np.array([subset.total for subset, _, _ in windows]).T.repeat(sizes, axis=1)
     gains = scorer.gains(left.cumsum(axis=2, out=left), totals[None])[0]
     line = np.concatenate(values)
     np.putmask(gains[:-1], line[:-1] == line[1:], -1.0)
     gains[ends - 1] = -1.0
     bests = np.maximum.reduceat(gains, starts)
-    least = np.maximum(bests - [TIE * scorer.scale(bud.node) for bud, _, _ in windows], 0)
+    least = np.maximum(bests - [TIE * scorer.scale(subset.node) for subset, _, _ in windows], 0)
     good = np.flatnonzero(gains >= least.repeat(sizes))
     firsts = good[good.searchsorted(starts)]
     found = zip(bests.tolist(), line[firsts].tolist(), line[firsts + 1].tolist(), strict=True)
     return [_with_cut(bins, split, *next(found)) if split.window else split for _, split in rough]
 
 
-def _inside(bins: Bins, bud: Bud, split: Split, window: Window) -> tuple[Array, Array]:
+def _inside(bins: Bins, subset: Subset, split: Split, window: Window) -> tuple[Array, Array]:
     """The rows in a window and their values, in rising order."""
-    codes = bins.columns[split.axis].take(bud.rows)
+    codes = bins.columns[split.axis].take(subset.rows)
     codes -= window.first  # which wraps the lower ones round to the top
-    rows = bud.rows.compress(codes <= window.last - window.first)
+    rows = subset.rows.compress(codes <= window.last - window.first)
     values = split.question.term.values(bins.features, rows)
     order = values.argsort()
     return rows.take(order), values.take(order)

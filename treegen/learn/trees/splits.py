@@ -6,10 +6,10 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from treegen.arrays import Array
 from treegen.ir.numbers import to_float32
-from treegen.learn.trees.problem import Array
 from treegen.learn.trees.questions import Cut, Features, Question, Term
-from treegen.learn.trees.tree import Node
+from treegen.learn.trees.tree import TreeNode
 
 
 class Window(NamedTuple):
@@ -29,15 +29,17 @@ class Split(NamedTuple):
 
 
 @dataclass(eq=False, slots=True)
-class Bud:
-    node: Node
+class Subset:
+    """The rows at one node, with their sums and their best split."""
+
+    node: TreeNode
     total: Array
     rows: Array
     depth: int
     barred: tuple[int, ...] = ()  # axes whose split has more branches than the tree has room for
     histogram: Array | None = None
     split: Split | None = None
-    children: list[Bud] = field(default_factory=list)
+    children: list[Subset] = field(default_factory=list)
 
 
 def cut_between(features: Features, term: Term, low: float, high: float, or_unknown: bool) -> Cut:

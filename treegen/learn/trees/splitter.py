@@ -8,15 +8,16 @@ from functools import partial
 
 import numpy as np
 
+from treegen.arrays import Array
 from treegen.learn.trees.binning import Bins
 from treegen.learn.trees.criteria import entropy
 from treegen.learn.trees.histogram_scan import HistogramScan, layouts
 from treegen.learn.trees.histograms import summed
-from treegen.learn.trees.problem import Array, Settings
+from treegen.learn.trees.problem import Settings
 from treegen.learn.trees.questions import Cut, Question, Switch, divide
 from treegen.learn.trees.scoring import TIE, Scorer
 from treegen.learn.trees.sorted_scan import SortedScan, sharpen
-from treegen.learn.trees.splits import Bud, Split
+from treegen.learn.trees.splits import Split, Subset
 from treegen.learn.trees.threads import THREADS, in_parallel
 
 EXACT_ROWS = 4096  # in a table no longer than this, the greedy algorithms try every threshold
@@ -26,13 +27,19 @@ _FEW_ROWS = 32
 _MANY_ROWS = 2000
 
 
-class Findings:
+class NodeScan:
     """What the scans found for one node."""
 
     def __init__(
-        self, bud: Bud, scan: HistogramScan, line: int, exact: SortedScan | None, tolerance: float
+        self, subset: Subset, scan: HistogramScan, line: int, exact: SortedScan | None, tolerance: float
     ) -> None:
-        self.bud, self._scan, self._line, self._exact, self.tolerance = bud, scan, line, exact, tolerance
+        self.subset, self._scan, self._line, self._exact, self.tolerance = (
+            subset,
+            scan,
+            line,
+            exact,
+            tolerance,
+        )
         self.gains: Array = scan.best[line]  # for each axis, or -1 where it has no split
 
     def split(self, axis: int) -> Split:
@@ -66,80 +73,83 @@ class Splitter:
         other.scorer, other.by_ratio, other.work = scorer, False, 0
         return other
 
-    def bud(self, rows: Array, depth: int = 0) -> Bud:
+    def subset(self, rows: Array, depth: int = 0) -> Subset:
         node, total = self.scorer.measure(rows)
-        return Bud(node, total, rows, depth)
+        return Subset(node, total, rows, depth)
 
-    def can_split(self, bud: Bud) -> bool:
+    def can_split(self, subset: Subset) -> bool:
         settings = self.settings
         return (
-            bud.node.impurity > 0
-            and len(bud.rows) >= max(settings.min_samples_split, 2 * settings.min_samples_leaf)
-            and (settings.max_depth is None or bud.depth < settings.max_depth)
+            subset.node.impurity > 0
+            and len(subset.rows) >= max(settings.min_samples_split, 2 * settings.min_samples_leaf)
+            and (settings.max_depth is None or subset.depth < settings.max_depth)
             and len(self.bins.axes) > 0
         )
 
-    def examine(self, buds: Sequence[Bud]) -> None:
+    def examine(self, subsets: Sequence[Subset]) -> None:
         """Gives each its best split, if it may have one."""
-        for found in self.scan([bud for bud in buds if self.can_split(bud)]):
-            bud = found.bud
-            bud.split = self._by_ratio(found) if self.by_ratio else self._by_gain(found)
-            if bud.histogram is not None and 2 * len(bud.rows) * len(self.bins.axes) < bud.histogram.size:
-                bud.histogram = None  # summing its rows again is as quick as subtracting
+        for found in self.scan([subset for subset in subsets if self.can_split(subset)]):
+            subset = found.subset
+            subset.split = self._by_ratio(found) if self.by_ratio else self._by_gain(found)
+            if (
+                subset.histogram is not None
+                and 2 * len(subset.rows) * len(self.bins.axes) < subset.histogram.size
+            ):
+                subset.histogram = None  # summing its rows again is as quick as subtracting
 
-    def scan(self, buds: Sequence[Bud]) -> Iterator[Findings]:
+    def scan(self, subsets: Sequence[Subset]) -> Iterator[NodeScan]:
         cells = self.scorer.channels * self.bins.width
         step = max(1, 2 * _CELLS_AT_A_TIME // max(cells, 1))
-        for start in range(0, len(buds), step):
-            batch = buds[start : start + step]
+        for start in range(0, len(subsets), step):
+            batch = subsets[start : start + step]
             self.work += cells * len(batch)
-            histograms = np.array([self._histogram(bud) for bud in batch])
-            totals = np.array([bud.total for bud in batch])
+            histograms = np.array([self._histogram(subset) for subset in batch])
+            totals = np.array([subset.total for subset in batch])
             scan = HistogramScan(self.bins, self.scorer, self._layouts, histograms, totals)
-            for line, (bud, axes) in enumerate(
+            for line, (subset, axes) in enumerate(
                 zip(batch, self._to_sort(batch, histograms, scan), strict=True)
             ):
                 exact = None
                 if axes:
-                    exact = SortedScan(self.bins, self.scorer, bud, axes, self._values(axes, bud.rows))
+                    exact = SortedScan(self.bins, self.scorer, subset, axes, self._values(axes, subset.rows))
                     scan.best[line, axes] = exact.best
-                    self.work += 10 * len(axes) * len(bud.rows)
-                if bud.barred:
-                    scan.best[line, bud.barred] = -1.0
-                yield Findings(bud, scan, line, exact, TIE * self.scorer.scale(bud.node))
+                    self.work += 10 * len(axes) * len(subset.rows)
+                if subset.barred:
+                    scan.best[line, subset.barred] = -1.0
+                yield NodeScan(subset, scan, line, exact, TIE * self.scorer.scale(subset.node))
 
     def _values(self, axes: list[int], rows: Array) -> Array:
         if self._sorted_values is not None:
             return self._sorted_values.take(rows, axis=1)
         return np.array([self.bins.axes[axis].term.values(self.bins.features, rows) for axis in axes])
 
-    def _to_sort(self, buds: Sequence[Bud], histograms: Array, scan: HistogramScan) -> list[list[int]]:
+    def _to_sort(self, subsets: Sequence[Subset], histograms: Array, scan: HistogramScan) -> list[list[int]]:
         """For each node, the axes on which the histogram cannot be trusted to show the best cut."""
         if self._sorted or not self._coarse:
-            return [self._sorted] * len(buds)
+            return [self._sorted] * len(subsets)
         filled = np.add.reduceat(histograms.any(axis=1), self.bins.starts, axis=1, dtype=np.uint16)
         blurred = (filled <= _BLURRED_BINS) & self._fine
-        axes: list[list[int]] = [[] for _ in buds]
+        axes: list[list[int]] = [[] for _ in subsets]
         for line, axis in np.argwhere(blurred).tolist():
-            if len(buds[line].rows) > _FEW_ROWS:
+            if len(subsets[line].rows) > _FEW_ROWS:
                 axes[line].append(axis)
         stuck = (scan.best.max(axis=1) < 0).tolist()
         return [self._coarse if none else some for none, some in zip(stuck, axes, strict=True)]
 
-    def merits(self, found: Findings) -> Array:
+    def merits(self, found: NodeScan) -> Array:
         """Gains less handicaps, and minus infinity where there is no split."""
-        node = found.bud.node
+        node = found.subset.node
         fees = 0.0 if self.handicaps is None else self.handicaps * (node.impurity * node.weight / node.count)
         return np.where(found.gains < 0, -np.inf, found.gains - fees)
 
-    def _by_gain(self, found: Findings) -> Split | None:
+    def _by_gain(self, found: NodeScan) -> Split | None:
         merits = found.gains if self.handicaps is None else self.merits(found)
         best = float(merits[merits.argmax()])
         least = best - found.tolerance
         axis = int((merits >= (max(least, 0.0) if self.handicaps is None else least)).argmax())
         return found.split(axis) if found.gains[axis] >= 0 else None
 
-    def _by_ratio(self, found: Findings) -> Split | None:
+    def _by_ratio(self, found: NodeScan) -> Split | None:
         """As in C4.5, only an axis of at least average gain may win, or a lopsided split always would."""
         possible = found.gains[found.gains >= 0]
         if not len(possible):
@@ -149,20 +159,20 @@ class Splitter:
         ratios = np.array([gain_ratio(split) for split in splits])
         return splits[int((ratios >= ratios.max() - found.tolerance).argmax())]
 
-    def sharpen(self, rough: Sequence[tuple[Bud, Split]]) -> list[Split]:
+    def sharpen(self, rough: Sequence[tuple[Subset, Split]]) -> list[Split]:
         return sharpen(self.bins, self.scorer, rough)
 
-    def sprout(self, buds: Sequence[Bud]) -> None:
+    def expand(self, subsets: Sequence[Subset]) -> None:
         """Divides each by its split, and examines the children."""
-        rough = [(bud, bud.split) for bud in buds if bud.split]
+        rough = [(subset, subset.split) for subset in subsets if subset.split]
         jobs = sorted(zip(rough, self.sharpen(rough), strict=True), key=lambda job: -len(job[0][0].rows))
-        cells = sum(len(bud.rows) for bud in buds) * len(self.bins.axes)
-        in_parallel(lambda job: self._divide(*job[0], job[1].question, len(buds) == 1), jobs, cells)
-        self.examine([child for bud in buds for child in bud.children])
+        cells = sum(len(subset.rows) for subset in subsets) * len(self.bins.axes)
+        in_parallel(lambda job: self._divide(*job[0], job[1].question, len(subsets) == 1), jobs, cells)
+        self.examine([child for subset in subsets for child in subset.children])
 
-    def _divide(self, bud: Bud, rough: Split, question: Question, alone: bool) -> None:
-        bud.split = Split(rough.gain, rough.axis, question, rough.weights)
-        features, rows = self.bins.features, bud.rows
+    def _divide(self, subset: Subset, rough: Split, question: Question, alone: bool) -> None:
+        subset.split = Split(rough.gain, rough.axis, question, rough.weights)
+        features, rows = self.bins.features, subset.rows
         if rough.window and isinstance(question, Cut) and not question.or_unknown and len(rows) > _MANY_ROWS:
             # Bins are much quicker to fetch than values, and only those in the window leave any doubt.
             codes = self.bins.columns[rough.axis].take(rows)
@@ -172,11 +182,11 @@ class Splitter:
             parts = [rows.compress(first), rows.compress(~first)]
         else:
             parts = divide(question, features, rows)
-        bud.children = [self.bud(part, bud.depth + 1) for part in parts if len(part)]
-        self.hand_down(bud, bud.children, alone)
-        bud.histogram, bud.rows = None, rows if isinstance(question, Switch) else rows[:0].copy()
+        subset.children = [self.subset(part, subset.depth + 1) for part in parts if len(part)]
+        self.hand_down(subset, subset.children, alone)
+        subset.histogram, subset.rows = None, rows if isinstance(question, Switch) else rows[:0].copy()
 
-    def hand_down(self, parent: Bud, children: Sequence[Bud], alone: bool = True) -> None:
+    def hand_down(self, parent: Subset, children: Sequence[Subset], alone: bool = True) -> None:
         """Gives the largest child its histogram by subtraction."""
         *others, largest = sorted(children, key=lambda child: len(child.rows))
         if parent.histogram is not None and largest.histogram is None and self.can_split(largest):
@@ -185,20 +195,20 @@ class Splitter:
                 rest = rest - self._histogram(child, alone)
             largest.histogram = rest
 
-    def _histogram(self, bud: Bud, alone: bool = True) -> Array:
-        if bud.histogram is None:
-            cells = len(bud.rows) * len(self.bins.axes) * bool(self._layouts)
+    def _histogram(self, subset: Subset, alone: bool = True) -> Array:
+        if subset.histogram is None:
+            cells = len(subset.rows) * len(self.bins.axes) * bool(self._layouts)
             self.work += cells
             if alone and cells > 32 * _CELLS_AT_A_TIME:
-                bud.histogram = np.sum(
+                subset.histogram = np.sum(
                     in_parallel(
-                        partial(summed, self.bins, self.scorer), np.array_split(bud.rows, THREADS), cells
+                        partial(summed, self.bins, self.scorer), np.array_split(subset.rows, THREADS), cells
                     ),
                     axis=0,
                 )
             else:
-                bud.histogram = summed(self.bins, self.scorer, bud.rows if cells else bud.rows[:0])
-        return bud.histogram
+                subset.histogram = summed(self.bins, self.scorer, subset.rows if cells else subset.rows[:0])
+        return subset.histogram
 
 
 def gain_ratio(split: Split) -> float:

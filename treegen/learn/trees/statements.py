@@ -4,19 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from treegen import ir
 from treegen.learn.trees.conditions import condition, members
 from treegen.learn.trees.questions import All, Among, Question, Switch, YesOrNo
-from treegen.learn.trees.tree import Node, Tree
+from treegen.learn.trees.tree import FittedTree, TreeNode
 
 _DEEPEST_MATCH = 24  # below this, the largest arm follows the others and so adds no depth
-_RAREST_CHOICE = 0.05
 
 
 def to_block(
-    tree: Tree, brain: ir.Brain, refs: Sequence[ir.Expr], acts: Sequence[ir.Act] | None = None
+    tree: FittedTree, brain: ir.Brain, refs: Sequence[ir.Expr], acts: Sequence[ir.Act] | None = None
 ) -> ir.Block:
     """`brain` has the declarations, `refs` each feature, and `acts` each class (by default, its action)."""
     if acts is None:
@@ -25,11 +22,13 @@ def to_block(
 
 
 class _Writer:
-    def __init__(self, tree: Tree, brain: ir.Brain, refs: Sequence[ir.Expr], acts: Sequence[ir.Act]) -> None:
+    def __init__(
+        self, tree: FittedTree, brain: ir.Brain, refs: Sequence[ir.Expr], acts: Sequence[ir.Act]
+    ) -> None:
         self.tree, self.brain, self.refs, self.acts = tree, brain, refs, acts
         self.sizes = tree.root.sizes()
 
-    def block(self, node: Node, depth: int) -> ir.Block:
+    def block(self, node: TreeNode, depth: int) -> ir.Block:
         """A chain of if and elif along the larger branches, broken only where rows must fall through."""
         done: list[ir.Statement] = []
         branches: list[ir.Branch] = []
@@ -55,8 +54,8 @@ class _Writer:
         return branch
 
     def _asides(
-        self, question: Question, children: Sequence[Node]
-    ) -> tuple[list[tuple[YesOrNo | All, Node]], Node]:
+        self, question: Question, children: Sequence[TreeNode]
+    ) -> tuple[list[tuple[YesOrNo | All, TreeNode]], TreeNode]:
         """The branches to nest, and the one that carries the chain on."""
         if not isinstance(question, Switch):
             return [(question, children[0])], children[1]
@@ -66,7 +65,7 @@ class _Writer:
         largest = max(children, key=self.sizes.__getitem__)
         return [arm for arm in arms if arm[1] is not largest], largest
 
-    def _match(self, question: Switch, children: Sequence[Node], depth: int) -> ir.Statement:
+    def _match(self, question: Switch, children: Sequence[TreeNode], depth: int) -> ir.Statement:
         subject, column = self.refs[question.term.feature], self.tree.features[question.term.feature]
         arms = [
             ir.Arm(members(group, column, subject), self.block(child, depth + 1))
@@ -77,12 +76,12 @@ class _Writer:
             arms[-1] = ir.Arm((), arms[-1].body)
         return ir.Match(subject, tuple(arms), exhaustive)
 
-    def _leaf(self, node: Node) -> ir.Statement:
+    def _leaf(self, node: TreeNode) -> ir.Statement:
         rows = {0: "no rows", 1: "1 row"}.get(node.count, f"{node.count} rows")
         if not self.tree.classes:
             spread = f", spread {float(f'{node.spread:.3g}'):g}" if node.count > 1 else ""
             return ir.Return(ir.Literal(node.value, ir.FLOAT), note=rows + spread)
-        common = np.flatnonzero(node.shares >= _RAREST_CHOICE).tolist() if self.tree.mixed_leaves else []
+        common = self.tree.choices(node)
         if len(common) < 2:
             return self._act(node, int(node.value), rows)
         return ir.Choose(
@@ -91,11 +90,11 @@ class _Writer:
                     ir.Literal(round(100 * float(node.shares[label])), ir.INT),
                     (self._act(node, label, rows),),
                 )
-                for label in sorted(common, key=lambda label: -node.shares[label])
+                for label in common
             )
         )
 
-    def _act(self, node: Node, label: int, rows: str) -> ir.Act:
+    def _act(self, node: TreeNode, label: int, rows: str) -> ir.Act:
         share = float(node.shares[label])
         percent = 100 if share == 1 else min(round(100 * share), 99)
         act = self.acts[label]

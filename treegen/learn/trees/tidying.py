@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from treegen.arrays import Array
 from treegen.ir.numbers import to_float32
 from treegen.learn.trees.growth import complete_switch
-from treegen.learn.trees.problem import Array
 from treegen.learn.trees.questions import All, Among, Cut, Features, Switch, Term, Unknown, YesOrNo, divide
 from treegen.learn.trees.splitter import Splitter
-from treegen.learn.trees.tree import Node
+from treegen.learn.trees.tree import TreeNode
 
 
-def recounted(splitter: Splitter, root: Node, rows: Array) -> Node:
+def recounted(splitter: Splitter, root: TreeNode, rows: Array) -> TreeNode:
     """The same questions with fresh figures, less those that send every row one way."""
     top, _ = splitter.scorer.measure(rows)
     pending = [(top, root, rows)]
@@ -34,7 +34,7 @@ def recounted(splitter: Splitter, root: Node, rows: Array) -> Node:
     return top
 
 
-def prefer_flags(root: Node, features: Features, rows: Array) -> None:
+def prefer_flags(root: TreeNode, features: Features, rows: Array) -> None:
     """Asks a bool, such as a designer's `hurt`, in place of a later feature that always agrees."""
     flags = [Cut(Term(at), ">", 0) for at, column in enumerate(features) if column.kind == "bool"]
     some = rows[:: len(rows) // 64 + 1]
@@ -53,14 +53,14 @@ def prefer_flags(root: Node, features: Features, rows: Array) -> None:
                     break
 
 
-def merge_alike(root: Node) -> None:
+def merge_alike(root: TreeNode) -> None:
     """Makes a leaf of each subtree whose leaves all predict the same."""
     for node in reversed(list(root.walk())):
         if node.children and all(not child.children and child.value == node.value for child in node.children):
             node.make_leaf()
 
 
-def arrange(root: Node, features: Features, rows: Array, gappy: set[int]) -> None:
+def arrange(root: TreeNode, features: Features, rows: Array, gappy: set[int]) -> None:
     """Puts the smaller branch first, and settles where values go that no training row had at a node.
 
     `gappy` are the features with unknowns.
@@ -93,9 +93,9 @@ def arrange(root: Node, features: Features, rows: Array, gappy: set[int]) -> Non
         node.question = question
 
 
-def _rows_of(wanted: set[Node], root: Node, features: Features, rows: Array) -> dict[Node, Array]:
+def _rows_of(wanted: set[TreeNode], root: TreeNode, features: Features, rows: Array) -> dict[TreeNode, Array]:
     """Rows are sent only towards those nodes."""
-    leading: set[Node] = set()
+    leading: set[TreeNode] = set()
     for node in reversed(list(root.walk())):
         if any(child in wanted or child in leading for child in node.children):
             leading.add(node)

@@ -9,13 +9,15 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from treegen.learn.trees.problem import Array
+from treegen.arrays import Array
 from treegen.learn.trees.questions import Features, Question, divide, features_in
 from treegen.tables.table import Column
 
+_RAREST_CHOICE = 0.05
+
 
 @dataclass(eq=False, slots=True)
-class Node:
+class TreeNode:
     count: int  # of the training rows that reach it
     weight: float
     value: float  # a class's position, or the mean as a 32-bit float
@@ -23,9 +25,13 @@ class Node:
     impurity: float  # Gini, or variance where there are no shares, for each unit of weight
     spread: float = 0.0  # the standard deviation of a numeric target
     question: Question | None = None
-    children: tuple[Node, ...] = ()
+    children: tuple[TreeNode, ...] = ()
 
-    def walk(self) -> Iterator[Node]:
+    @property
+    def total_impurity(self) -> float:
+        return self.weight * self.impurity
+
+    def walk(self) -> Iterator[TreeNode]:
         """This node and those below it, parents first and left to right."""
         pending = [self]
         while pending:
@@ -33,7 +39,7 @@ class Node:
             yield node
             pending += reversed(node.children)
 
-    def route(self, features: Features, rows: Array) -> Iterator[tuple[Node, Array]]:
+    def route(self, features: Features, rows: Array) -> Iterator[tuple[TreeNode, Array]]:
         """The same, with the rows that reach each. A node may be changed before the walk goes below it."""
         pending = [(self, rows)]
         while pending:
@@ -45,32 +51,42 @@ class Node:
     def leaves(self) -> int:
         return sum(not node.children for node in self.walk())
 
-    def sizes(self) -> dict[Node, int]:
+    def sizes(self) -> dict[TreeNode, int]:
         """The number of leaves at or below each node."""
-        sizes: dict[Node, int] = {}
+        sizes: dict[TreeNode, int] = {}
         for node in reversed(list(self.walk())):
             sizes[node] = sum(sizes[child] for child in node.children) or 1
         return sizes
 
-    def as_leaf(self) -> Node:
-        return Node(self.count, self.weight, self.value, self.shares, self.impurity, self.spread)
+    def as_leaf(self) -> TreeNode:
+        return TreeNode(self.count, self.weight, self.value, self.shares, self.impurity, self.spread)
 
     def make_leaf(self) -> None:
         self.question, self.children = None, ()
 
 
 @dataclass(frozen=True)
-class Tree:
+class FittedTree:
     """Its methods take columns of the same order, kinds and categories as those that it was fitted on."""
 
-    root: Node
+    root: TreeNode
     features: tuple[Column, ...]  # without their values
     classes: tuple[str, ...]
     mixed_leaves: bool = False
 
     @cached_property
-    def leaves(self) -> list[Node]:
+    def leaves(self) -> list[TreeNode]:
         return [node for node in self.root.walk() if not node.children]
+
+    def choices(self, leaf: TreeNode) -> list[int]:
+        """The classes that a leaf may give, the commonest first."""
+        common = np.flatnonzero(leaf.shares >= _RAREST_CHOICE).tolist() if self.mixed_leaves else []
+        return sorted(common, key=lambda label: -leaf.shares[label]) if common[1:] else [int(leaf.value)]
+
+    @property
+    def never_decided(self) -> list[str]:
+        decided = {label for leaf in self.leaves for label in self.choices(leaf)}
+        return [name for label, name in enumerate(self.classes) if label not in decided]
 
     def leaf_of(self, features: Features, size: int) -> Array:
         """Each row's position in `leaves`."""
@@ -85,16 +101,12 @@ class Tree:
         values = np.array([leaf.value for leaf in self.leaves], np.intp if self.classes else np.float32)
         return values.take(self.leaf_of(features, size))
 
-    def shares(self, features: Features, size: int) -> Array:
-        """For each row, the share of each class in its leaf."""
-        return np.array([leaf.shares for leaf in self.leaves]).take(self.leaf_of(features, size), axis=0)
-
     def importances(self) -> Array:
         """Each feature's share of the impurity that the tree removes. Those in one question share alike."""
         removed = np.zeros(len(self.features))
         for node in self.root.walk():
             if node.question is not None:
-                gain = node.weight * node.impurity - sum(c.weight * c.impurity for c in node.children)
+                gain = node.total_impurity - sum(child.total_impurity for child in node.children)
                 used = features_in(node.question)
                 removed[used] += max(gain, 0.0) / len(used)
         return removed / (removed.sum() or 1.0)
@@ -106,7 +118,7 @@ class Candidate(NamedTuple):
     score: float  # the fall in impurity, or the gain ratio
 
 
-class Step(NamedTuple):
+class SplitTrace(NamedTuple):
     """How the candidates scored at one split of the fitted tree."""
 
     path: tuple[tuple[Question, int], ...]  # each question above the node, with the branch taken
@@ -116,4 +128,4 @@ class Step(NamedTuple):
     chosen: Question
 
 
-Trace: TypeAlias = Callable[[Step], None]
+Trace: TypeAlias = Callable[[SplitTrace], None]

@@ -1,6 +1,6 @@
 """Turns a table and the user's options into declarations, and a problem for the learner."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,21 +14,20 @@ from treegen.ir.labels import in_order
 from treegen.ir.notation import name_text
 from treegen.learn import outcomes, roles, schemas
 from treegen.learn.declarations import as_members, declare_actions, declare_inputs, signature_changes
+from treegen.learn.deriving import with_derived
 from treegen.learn.options import Options
 from treegen.learn.trees import Problem
 from treegen.learn.weights import balanced, row_groups, row_weights
 from treegen.tables import Column, Table
 from treegen.tables.names import matched
 
-# Adds the lets of `--derive` to some declarations. It needs the parser, which this layer may not import.
-Deriver = Callable[[ir.Brain], ir.Brain]
-
 _NOTHING = ir.Brain("", ())
 
 
 @dataclass(frozen=True)
-class Plan:
+class Setup:
     table: Table  # the rows that are learned from
+    target: str  # as the table spells it
     brain: ir.Brain  # the declarations, and a schema's hand-written trees
     derived: tuple[ir.Let, ...]
     task: outcomes.ChosenTask
@@ -46,15 +45,15 @@ class Plan:
         return matched([each.name for each in self.brain.inputs], self.table.columns)
 
 
-def plan(
-    table: Table, options: Options, derive: Deriver, schema: ir.Brain | None, earlier: ir.Brain | None
-) -> Plan:
+def prepare(table: Table, options: Options, schema: ir.Brain | None, earlier: ir.Brain | None) -> Setup:
     """`earlier` is the brain that the output file holds now."""
     if schema is not None and options.tree is not None:
         reached = schemas.rows_reaching(schema, options.tree, table, options.target, options.seed)
         table = table.take(reached)
     table = table.labelled(options.target)
-    task = outcomes.choose_task(table, options, schema)
+    target = table.column(options.target).name
+    same_question = earlier is not None and earlier.doc.startswith(purpose(target))
+    task = outcomes.choose_task(table, options, schema, earlier if same_question else None)
     left_out = roles.left_out(table, options, schema)
     notices = list(table.notices)
     if schema is None:
@@ -63,7 +62,7 @@ def plan(
     else:
         brain, features = schema, _from_schema(table, schema, left_out, notices)
     written_lets = schemas.usable_lets(brain, [column.name for column in features])
-    brain, lets_before = derive(brain), len(brain.lets)
+    brain, lets_before = with_derived(options, brain), len(brain.lets)
     derived = brain.lets[lets_before:]
     # Ties go to the leftmost feature, and whoever named a quantity would rather read that name.
     features = [*_let_features([*derived, *written_lets], brain, table), *features]
@@ -83,8 +82,19 @@ def plan(
             acts.append(act)
             notices += [notice] if notice else []
     refs = tuple(ir.Ref(column.name, brain.values[column.name].type) for column in features)
-    return Plan(
-        table, brain, derived, task, problem, refs, tuple(acts), weights, group, left_out, tuple(notices)
+    return Setup(
+        table,
+        target,
+        brain,
+        derived,
+        task,
+        problem,
+        refs,
+        tuple(acts),
+        weights,
+        group,
+        left_out,
+        tuple(notices),
     )
 
 
