@@ -85,3 +85,37 @@ def test_a_number_is_expected_exactly(run):
 
 def test_no_tests_is_said(run):
     assert run().exit_code == 1
+
+
+HEALER = """brain Healer
+record Unit:
+    id: int
+    hp: float in 0.5..1
+input allies: Unit[4]
+input max_hp: int in 1..440
+state potions: int in 0..3 = 3
+action heal(target: int), wait(share: float)
+decide:
+    pick a in allies lowest a.hp:
+        if potions > 0: heal(target: a.id) then potions = potions - 1
+    wait(share: 1 / max_hp)
+"""
+
+
+@pytest.mark.parametrize(
+    ("steps", "passes"),
+    [
+        ("expect wait(share: 1) then potions = 3", True),
+        ("given allies = [(id: 7, hp: 0.9), (id: 8)]; expect heal(target: 8) then potions = 2", True),
+        ("given allies = [(id: 7)]; expect heal then potions = 3", False),
+        ("given allies = [(id: 7)], potions = 1; expect heal then potions = 0; expect wait", True),
+        ("given allies = [(id: 7)]; expect heal; given allies = []; expect wait then potions = 2", True),
+    ],
+)
+def test_lists_states_and_starting_values(run, steps, passes):
+    assert run(steps, rules=HEALER).exit_code == (0 if passes else 1)
+
+
+def test_a_failure_shows_the_states_that_it_expected(run):
+    result = run("expect wait then potions = 1", rules=HEALER)
+    assert "expected wait then potions = 1, but got wait(share: 1) then potions = 3" in result.stdout

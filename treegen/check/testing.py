@@ -1,45 +1,45 @@
-"""Runs a brain's test blocks. They go through the interpreter together, as NPCs that all have seed 0."""
+"""Runs a brain's test blocks in the reference, each on a fresh NPC with seed 0."""
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
-
-import numpy as np
+from typing import Any, NamedTuple, assert_never
 
 from treegen import ir
-from treegen.batch import Decisions, Memory, decide
-from treegen.batch.memory import RESULT
-from treegen.ir.notation import name_text, value_text
+from treegen.diagnostics import Diagnostic
+from treegen.ir.notation import name_text, quoted, value_text
 from treegen.ir.numbers import to_float32
-from treegen.reference.paths import Path, decision_text, starting_values, trace
+from treegen.reference import Item, Memory
+from treegen.reference.paths import Path, shown, trace
 
 
-class _Expectation(NamedTuple):
-    test: int
-    expect: ir.Expect
-    values: dict[str, float]
-    dt: float
-
-
-@dataclass(frozen=True)
-class Failure:
+class Failure(NamedTuple):
     """The first `expect` of a test that did not hold."""
 
     test: ir.Test
     expect: ir.Expect
-    got: str
-    _brain: ir.Brain
-    _asked: _Expectation
-    _memory: Memory
+    path: Path
 
     @property
     def expected(self) -> str:
         named = ", ".join(f"{name_text(name)}: {value_text(value)}" for name, value in self.expect.arguments)
-        return value_text(self.expect.result) + (f"({named})" if named else "")
+        then = [(name, value_text(value)) for name, value in self.expect.then]
+        return value_text(self.expect.result) + (f"({named})" if named else "") + _then_text(then)
 
-    def path(self) -> Path:
-        return trace(self._brain, self._asked.values, self._memory.take(np.arange(1)), self._asked.dt)
+    @property
+    def got(self) -> str:
+        brain = self.path.brain
+        then = [
+            (name, shown(brain, brain.values[name].type, _state(self.path, name)))
+            for name, _ in self.expect.then
+        ]
+        return self.path.result + _then_text(then)
+
+    @property
+    def diagnostic(self) -> Diagnostic:
+        name = quoted(self.test.name, '"')
+        return Diagnostic(
+            f"test {name} failed: expected {self.expected}, but got {self.got}", self.expect.span
+        )
 
 
 class Results(NamedTuple):
@@ -48,56 +48,67 @@ class Results(NamedTuple):
 
 
 def run_tests(brain: ir.Brain) -> Results:
-    rounds: dict[int, list[_Expectation]] = {}
-    for position, test in enumerate(brain.tests):
-        for turn, expectation in enumerate(_expectations(brain, position, test)):
-            rounds.setdefault(turn if brain.has_memory else 0, []).append(expectation)
-    failures: dict[int, Failure] = {}
-    reached: set[int] = set()
-    playing = np.arange(len(brain.tests))
-    memory = Memory.fresh(brain, np.zeros_like(playing))
-    for asked in rounds.values():
-        tests = np.array([each.test for each in asked])
-        rows = np.searchsorted(playing, tests)
-        playing, before, memory = tests, memory.take(rows), memory.take(rows)
-        columns = {name: np.array([each.values[name] for each in asked]) for name in asked[0].values}
-        decisions = decide(brain, columns, len(asked), memory, [each.dt for each in asked])
-        reached.update(decisions.rule.tolist())
-        for row, each in enumerate(asked):
-            if each.test not in failures and not _is_met(each.expect, decisions, row):
-                got, its_memory = decision_text(decisions, row), before.take(np.array([row]))
-                failures[each.test] = Failure(
-                    brain.tests[each.test], each.expect, got, brain, each, its_memory
-                )
-    unreached = [rule for rule in brain.rules if rule.number not in reached]
-    return Results([failures[position] for position in sorted(failures)], unreached)
+    failures, reached = [], set()
+    for test in brain.tests:
+        failure = None
+        for expect, path in play(brain, test):
+            reached.add(path.decision.rule)
+            if failure is None and not _is_met(expect, path):
+                failure = Failure(test, expect, path)
+        if failure:
+            failures.append(failure)
+    return Results(failures, [rule for rule in brain.rules if rule.number not in reached])
 
 
-def _expectations(brain: ir.Brain, position: int, test: ir.Test) -> Iterator[_Expectation]:
-    values, dt = starting_values(brain), 0.0
+def play(brain: ir.Brain, test: ir.Test) -> Iterator[tuple[ir.Expect, Path]]:
+    """Each `expect` of a test, with the decision that it asked for."""
+    values: dict[str, Any] = {}
+    memory, dt = Memory(), 0.0
     for step in test.steps:
         match step:
             case ir.Given():
-                values = values | {name: _number(brain, value) for name, value in step.values}
+                for name, value in step.values:
+                    target = memory.states if isinstance(brain.values.get(name), ir.State) else values
+                    target[name] = (
+                        _items(brain, value) if isinstance(value, ir.Items) else _number(brain, value)
+                    )
             case ir.After():
                 dt += step.seconds
             case ir.Expect():
-                yield _Expectation(position, step, values, dt)
+                yield step, trace(brain, values, memory, dt)
                 dt = 0.0
+            case _:
+                assert_never(step)
 
 
 def _number(brain: ir.Brain, value: ir.Literal | None) -> float:
     return math.nan if value is None else float(brain.number_of(value))
 
 
-def _is_met(expect: ir.Expect, decisions: Decisions, row: int) -> bool:
-    brain = decisions.brain
-    if not brain.returns_float and brain.actions[decisions.action[row]].name != expect.result.value:
+def _items(brain: ir.Brain, given: ir.Items) -> list[Item]:
+    return [{field: _number(brain, value) for field, value in item} for item in given.items]
+
+
+def _state(path: Path, name: str) -> float:
+    declared = path.brain.values[name]
+    assert isinstance(declared, ir.State)
+    return path.scope.moment.taken(declared, path.memory.states)
+
+
+def _is_met(expect: ir.Expect, path: Path) -> bool:
+    brain, decision = path.brain, path.decision
+    if not brain.returns_float and decision.action != expect.result.value:
         return False
-    for name, value in [(RESULT, expect.result)] if brain.returns_float else expect.arguments:
-        got, wanted = decisions.arguments[name][row], _number(brain, value)
-        if brain.arguments.get(name, ir.FLOAT) is ir.FLOAT:
-            wanted = to_float32(wanted)
-        if got != wanted and not (math.isnan(got) and math.isnan(wanted)):
-            return False
-    return True
+
+    def equals(got: float, value: ir.Literal | None, type: ir.Type) -> bool:
+        wanted = to_float32(_number(brain, value)) if type is ir.FLOAT else _number(brain, value)
+        return got == wanted or (math.isnan(got) and math.isnan(wanted))
+
+    results = [(ir.RESULT, expect.result)] if brain.returns_float else expect.arguments
+    return all(
+        equals(decision.arguments[name], value, brain.results[name]) for name, value in results
+    ) and all(equals(_state(path, name), value, brain.values[name].type) for name, value in expect.then)
+
+
+def _then_text(states: list[tuple[str, str]]) -> str:
+    return " then " + ", ".join(f"{name_text(name)} = {text}" for name, text in states) if states else ""

@@ -4,8 +4,8 @@ import click
 
 from treegen import ir
 from treegen.check.testing import run_tests
-from treegen.diagnostics import Diagnostic, TreegenError, counted, error
-from treegen.ir.notation import quoted, statement_text
+from treegen.diagnostics import TreegenError, counted, error
+from treegen.ir.notation import statement_text
 from treegen.project.discovery import find_brains, includers, named_or_project
 from treegen.reference.paths import MOST_PATH_LINES, place_text
 
@@ -49,11 +49,9 @@ def _run(brain: ir.Brain, everything: bool) -> int:
     """Returns how many tests failed."""
     failures, unreached = run_tests(brain)
     for position, failure in enumerate(failures):
-        name = quoted(failure.test.name, '"')
-        message = f"test {name} failed: expected {failure.expected}, but got {failure.got}"
-        click.echo(Diagnostic(message, failure.expect.span))
+        click.echo(failure.diagnostic)
         if everything or position < _MOST_PATHS:
-            lines = failure.path().lines(None if everything else MOST_PATH_LINES)
+            lines = failure.path.lines(None if everything else MOST_PATH_LINES)
             click.echo("\n    ".join(["  the path of that decision:", *lines]) + "\n")
     if unreached:
         click.echo(f"No test reaches {len(unreached):,} of {counted(len(brain.rules), 'rule')}:")
