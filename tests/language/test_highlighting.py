@@ -3,7 +3,7 @@ import re
 from pathlib import Path
 
 from treegen.ir.notation import RESERVED_WORDS
-from treegen.language.lines import DECLARATION_WORDS
+from treegen.language.keywords import DECLARATION_WORDS
 
 EXTENSION = Path(__file__).parents[2] / "editors/vscode"
 

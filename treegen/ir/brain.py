@@ -121,6 +121,10 @@ class Brain:
         return {value.name: value for value in declared}
 
     @cached_property
+    def parameter_names(self) -> frozenset[str]:
+        return frozenset(parameter.name for let in self.lets for parameter in let.parameters)
+
+    @cached_property
     def record_of(self) -> dict[str, Record]:
         """The record of each list, by the list's name."""
         named = {record.name: record for record in self.records}

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import assert_never
 
 from treegen.ir.brain import Brain
+from treegen.ir.declarations import Let
 from treegen.ir.expressions import (
     ACTION,
     BOOL,
@@ -122,7 +123,7 @@ def statement_text(statement: Statement, brain: Brain) -> str:
         case Call(tree):
             return name_text(tree)
         case Pass():
-            return "pass"
+            return "." * ("pass" in brain.action_named or "pass" in brain.tree_named) + "pass"
         case If():
             return part_text(statement, 0, brain)
         case Match(subject):
@@ -174,6 +175,21 @@ def _clause(word: str, expr: Expr | None, brain: Brain) -> str:
     return "" if expr is None else f" {word} {expression_text(expr, brain)}"
 
 
+def _names_a_value(name: str, brain: Brain) -> bool:
+    return name in brain.values or name in brain.record_of or name in brain.parameter_names
+
+
+def _built_in(name: str, brain: Brain) -> str:
+    """A leading dot asks for the built-in meaning of a word that the brain has taken for its own."""
+    is_taken = _names_a_value(name, brain) or any(name in members for members in brain.numbers.values())
+    return "." * is_taken + name
+
+
+def _function(name: str, brain: Brain) -> str:
+    own = brain.values.get(name)
+    return "." * (isinstance(own, Let) and bool(own.parameters)) + name
+
+
 def _literal_text(literal: Literal) -> str:
     return float32_text(float(literal.value)) if literal.type is FLOAT else value_text(literal)
 
@@ -181,7 +197,7 @@ def _literal_text(literal: Literal) -> str:
 def _text(expr: Expr, brain: Brain, place: int, type_is_settled: bool = False) -> str:
     if isinstance(expr, Literal):
         if isinstance(expr.value, str) and (
-            not type_is_settled or (expr.value in brain.values and expr.type is not ACTION)
+            not type_is_settled or (_names_a_value(expr.value, brain) and expr.type is not ACTION)
         ):
             # A value of the same name, or no typed operand beside it, would leave a bare member open.
             owner = "action" if expr.type is ACTION else type_text(expr.type)
@@ -198,27 +214,37 @@ def _bare_text(expr: Expr, brain: Brain, type_is_settled: bool) -> tuple[str, in
         case Literal():
             return _literal_text(expr), _ATOM
         case Compare(op, left, right):
-            first = _text(left, brain, _SUM, not isinstance(right, Literal))
+            first = _text(
+                left, brain, _SUM, isinstance(left, Literal) and not isinstance(right, Literal | Conditional)
+            )
             return f"{first} {op} {_text(right, brain, _SUM, True)}", _COMPARISON
         case Current():
             return "current", _ATOM
+        case Timer(None):
+            return "elapsed", _ATOM
         case Timer(action):
-            return "elapsed" if action is None else f"since({name_text(action)})", _ATOM
+            since = _function("since", brain)
+            return f"{since}({'action.' * (since != 'since')}{name_text(action or '')})", _ATOM
         case Streak():
-            return "streak", _ATOM
+            return _built_in("streak", brain), _ATOM
         case Dt():
-            return "dt", _ATOM
+            return _built_in("dt", brain), _ATOM
         case Since(condition):
-            return f"since({expression_text(condition, brain)})", _ATOM
+            is_hidden = isinstance(condition, Ref) and condition.name in brain.action_named
+            since = ".since" if is_hidden else _function("since", brain)
+            return f"{since}({expression_text(condition, brain)})", _ATOM
         case Field(item, name):
             return f"{name_text(item)}.{name_text(name)}", _ATOM
         case Index(item):
-            return f"index({name_text(item)})", _ATOM
+            return f"{_function('index', brain)}({name_text(item)})", _ATOM
         case Negate(operand):
             return f"-{_text(operand, brain, _ATOM)}", _SIGN
         case Apply(name, arguments) | LetCall(name, arguments):
             listed = ", ".join([expression_text(each, brain, type_is_settled=True) for each in arguments])
-            return f"{name_text(name)}({listed})", _ATOM
+            return (
+                f"{_function(name, brain) if isinstance(expr, Apply) else name_text(name)}({listed})",
+                _ATOM,
+            )
         case Conditional(then, condition, otherwise):
             first, second = _text(then, brain, _OR, type_is_settled), _text(condition, brain, _OR)
             return (

@@ -1,13 +1,41 @@
 """The rule language: text to IR, and IR to text."""
 
-from treegen import ir
-from treegen.diagnostics import Span, TreegenError, error
-from treegen.language.expressions import Expressions, Scope
-from treegen.language.lowering import lower
-from treegen.language.printer import print_brain, print_fragment
-from treegen.language.sources import Reader, read_declarations
+from typing import NamedTuple
 
-__all__ = ["parse", "parse_expression", "print_brain", "print_fragment"]
+from treegen import ir
+from treegen.diagnostics import Diagnostic, Span, TreegenError, error
+from treegen.ir.validation import problems
+from treegen.language.declarations import Declarations
+from treegen.language.expressions import Expressions
+from treegen.language.includes import Reader, Reading
+from treegen.language.printer import print_brain, print_fragment
+from treegen.language.scope import Mention, Scope, Symbol
+from treegen.language.syntax import MOST_ERRORS, ParsedFile
+
+__all__ = [
+    "Analysis",
+    "Mention",
+    "Symbol",
+    "analyse",
+    "parse",
+    "parse_expression",
+    "print_brain",
+    "print_fragment",
+]
+
+
+class Analysis(NamedTuple):
+    brain: ir.Brain  # as much as could be made; it is fit to decide with only if there are no diagnostics
+    diagnostics: list[Diagnostic]
+    mentions: list[Mention]  # where each name is declared and used
+    files: list[ParsedFile]  # the first one, and those that it includes
+
+
+def analyse(
+    text: str, file: str = "<rules>", read: Reader | None = None, *, declarations_only: bool = False
+) -> Analysis:
+    """Like `parse`, but it carries on past mistakes, as an editor needs."""
+    return _analysis(text, file, read, declarations_only, Scope(notes_mentions=True))
 
 
 def parse(
@@ -17,25 +45,46 @@ def parse(
 
     With `declarations_only`, the text need not be a whole brain, and the result is not fit to decide with.
     """
-    return lower(read_declarations(text, file, read), file, declarations_only)
+    analysis = _analysis(text, file, read, declarations_only, Scope())
+    if analysis.diagnostics:
+        raise TreegenError(*analysis.diagnostics)
+    return analysis.brain
+
+
+def _analysis(text: str, file: str, read: Reader | None, declarations_only: bool, scope: Scope) -> Analysis:
+    start = Span(file, 1, 1)
+    reading = Reading(text, file, read)
+    declarations = Declarations(reading.declarations, scope)
+    brain = declarations.brain(start)
+    if reading.problems:
+        found = reading.problems + reading.unrelated(scope.problems)
+    else:
+        outline = [] if declarations_only else list(declarations.outline_problems(brain, start))
+        unfinished = declarations_only or ir.DECIDE not in brain.tree_named
+        found = scope.problems + outline + problems(brain, unfinished=unfinished)
+    in_order = sorted(dict.fromkeys(found), key=lambda each: (each.span or start)[:3])
+    return Analysis(brain, in_order[:MOST_ERRORS], scope.mentions or [], reading.files)
 
 
 def parse_expression(text: str, brain: ir.Brain, file: str = "<expression>") -> ir.Expr:
     """One expression over a brain's values."""
     opening = "let _ = "
     scope = Scope()
-    scope.values = {name: value.type for name, value in brain.values.items()}
-    scope.members = brain.numbers
+    scope.functions = {let.name: let for let in brain.lets if let.parameters}
+    scope.values = {name: value.type for name, value in brain.values.items() if name not in scope.functions}
+    scope.members, scope.lists = brain.numbers, brain.record_of
+    scope.unusable = {*scope.functions, *scope.lists}
     if "\n" in text or "\r" in text:
         raise error("an expression takes one line", Span(file, 1, 1))
-    try:
-        [(syntax, parsed)] = read_declarations(opening + text, file, None)
-        return Expressions(scope, parsed).lower(syntax.children[1])
-    except TreegenError as failure:
-        moved = (
-            each._replace(
-                span=each.span and each.span._replace(column=each.span.column - len(opening), text=text)
-            )
-            for each in failure.diagnostics
+    reading = Reading(opening + text, file, None)
+    scope.problems = reading.problems
+    for syntax, parsed in reading.declarations:
+        with scope.noting_mistakes():
+            return Expressions(scope, parsed).resolve(syntax.children[-1])
+    moved = (
+        each._replace(
+            span=each.span and each.span._replace(column=each.span.column - len(opening), text=text)
         )
-        raise TreegenError(*moved) from None
+        for each in scope.problems
+    )
+    raise TreegenError(*moved)

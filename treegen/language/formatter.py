@@ -4,25 +4,29 @@ from itertools import groupby
 
 from lark import Token
 
+from treegen.diagnostics import TreegenError
+from treegen.language.keywords import ENDS_A_VALUE
 from treegen.language.layout import INDENT, Row, joined
 from treegen.language.source import Source
 from treegen.language.syntax import parse_file
 
-_TIGHT_BEFORE = (",", ":", ")", ".", "..", "?")
-_TIGHT_AFTER = ("(", ".", "..")
-_ENDS_A_VALUE = ("NAME", "NUMBER", "RPAR", "TRUE", "FALSE", "CURRENT", "ELAPSED")
+_TIGHT_BEFORE = (",", ":", ")", "]", "..", "?")
+_TIGHT_AFTER_A_NAME = ("(", "[", ".")
+_TIGHT_AFTER = ("(", "[", ".", "..")
 
 
 def format_rules(text: str, file: str = "<rules>") -> str:
     """Needs only sound syntax, so an included file can be formatted by itself."""
     source = Source(text, file)
     parsed = parse_file(source)
+    if parsed.problems:
+        raise TreegenError(*parsed.problems)
     code: dict[int, tuple[int, Token, str]] = {}  # by line number: the depth, the first token and the text
     for line in parsed.lines:
         spaced = zip(line.tokens, _spaced(line.tokens, source), strict=True)
         for number, group in groupby(spaced, lambda pair: pair[0].line or 0):
             tokens, texts = zip(*group, strict=True)
-            continues = tokens[0] is not line.tokens[0] and tokens[0].type != "RPAR"
+            continues = tokens[0] is not line.tokens[0] and tokens[0].type not in ("RPAR", "RSQB")
             code[number] = (line.depth + continues, tokens[0], "".join(texts).lstrip(" "))
 
     rows: list[Row] = []
@@ -47,7 +51,7 @@ def _spaced(tokens: list[Token], source: Source) -> list[str]:
     tight = True
     for position, token in enumerate(tokens):
         before = tokens[position - 1].type if position else ""
-        tight = tight or token in _TIGHT_BEFORE or (token == "(" and before == "NAME")
+        tight = tight or token in _TIGHT_BEFORE or (token in _TIGHT_AFTER_A_NAME and before == "NAME")
         texts.append(("" if tight else " ") + source.spelling(token))
-        tight = token in _TIGHT_AFTER or (token in ("-", "+") and before not in _ENDS_A_VALUE)
+        tight = token in _TIGHT_AFTER or (token in ("-", "+") and before not in ENDS_A_VALUE)
     return texts

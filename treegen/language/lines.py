@@ -9,18 +9,14 @@ from lark import Token
 
 from treegen.diagnostics import Diagnostic, error
 from treegen.ir.limits import MAX_BLOCK_DEPTH, MAX_NAME_LENGTH, MAX_TOKENS_IN_A_LINE
+from treegen.language.keywords import SOFT_WORDS, mark_keywords
 from treegen.language.source import Source
 
-DECLARATION_WORDS = (
-    "brain", "include", "enum", "input", "param", "action",
-    "returns", "let", "decide", "tree", "test", "never",
+_SOFT_KEYWORDS = frozenset(word.upper() for word in SOFT_WORDS)
+_WANTS_MORE = (
+    "LPAR", "LSQB", "COMMA", "AND", "OR",
+    "PLUS", "MINUS", "STAR", "SLASH", "SLASHES", "PERCENT", "COMPARISON",
 )  # fmt: skip
-STEP_WORDS = ("given", "after", "expect")
-_SOFT_KEYWORDS = frozenset(
-    word.upper() for word in (*DECLARATION_WORDS, *STEP_WORDS, "every", "known", "when")
-)
-
-_WANTS_MORE = ("LPAR", "COMMA", "AND", "OR", "PLUS", "MINUS", "STAR", "SLASH", "COMPARISON")
 
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|x[0-9a-fA-F]{2}|.)")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "`": "`", '"': '"'}
@@ -31,7 +27,6 @@ _STRAY_HINTS = {
     ";": "a line needs no ';'",
     "`": "close the name with a second backtick on the same line",
     **dict.fromkeys('"“”＂', "close the text with a second quote on the same line"),
-    "%": "there is no remainder or percentage: write 0.5 for 50%, or put a name with '%' in backticks",
     "\\": "a long line continues inside round brackets",
     "—": "write '_' in a name, or '-' to subtract",
     **dict.fromkeys("~～…", "a range is written 0..100"),
@@ -39,7 +34,6 @@ _STRAY_HINTS = {
     "≥": "write '>='",
     "≠": "write '!='",
     **dict.fromkeys("{}", "a block is indented below a line that ends in ':'"),
-    **dict.fromkeys("[]【】", "write round brackets"),
     **dict.fromkeys("'‘’·", "write a name in backticks, and a test's title in double quotes"),
 }
 
@@ -59,7 +53,7 @@ class LineReader:
         self._tab_width = tab_width
         self.comments: dict[int, Token] = {}  # by line number
         self._indents = [0]
-        self._in_test = False
+        self._headers = [""]  # the type of the first token of each line that this one is below
 
     def read(self, tokens: Iterable[Token]) -> Iterator[Line]:
         line: Line | None = None
@@ -75,14 +69,14 @@ class LineReader:
                 continue
             if line is None or (starts_row and not (open_brackets > 0 and self._continues(token, line))):
                 if line:
-                    yield line
+                    yield self._marked(line)
                 line, open_brackets = self._start(token), 0
             starts_row = False
-            if kind in _SOFT_KEYWORDS and not self._is_keyword(token, line):
+            if kind in _SOFT_KEYWORDS:
                 token.type = "NAME"
-            elif kind == "LPAR":
+            elif kind in ("LPAR", "LSQB"):
                 open_brackets += 1
-            elif kind == "RPAR":
+            elif kind in ("RPAR", "RSQB"):
                 open_brackets -= 1
             elif kind in ("NAME", "QUOTED_NAME", "STRING", "STRAY"):
                 line.problem = line.problem or self._settle_text(token, line)
@@ -91,7 +85,13 @@ class LineReader:
                 message = f"a line may have {MAX_TOKENS_IN_A_LINE:,} words and signs: that is the limit"
                 raise error(message, self.source.span(line.tokens[0]))
         if line:
-            yield line
+            yield self._marked(line)
+
+    def _marked(self, line: Line) -> Line:
+        del self._headers[line.depth + 1 :]
+        mark_keywords(line.tokens, self._headers[-1])
+        self._headers.append(line.tokens[0].type)
+        return line
 
     def _indent(self, token: Token) -> int:
         typed = self.source.lines[(token.line or 1) - 1][: (token.column or 1) - 1]
@@ -99,14 +99,12 @@ class LineReader:
 
     def _continues(self, token: Token, line: Line) -> bool:
         """Inside brackets. It takes some sign, so that a bracket left open spoils a line, not the file."""
-        if token.type in ("RPAR", "AND", "OR") or line.tokens[-1].type in _WANTS_MORE:
+        if token.type in ("RPAR", "RSQB", "AND", "OR") or line.tokens[-1].type in _WANTS_MORE:
             return True
         return self._indent(token) > self._indents[-1]
 
     def _start(self, token: Token) -> Line:
         indent, indents = self._indent(token), self._indents
-        if not indent:
-            self._in_test = token.type == "TEST"
         message = hint = ""
         if indent in indents:
             del indents[indents.index(indent) + 1 :]
@@ -121,19 +119,6 @@ class LineReader:
         problem = Diagnostic(message, self.source.span(token), hint) if message else None
         return Line(len(indents) - 1, [], problem)
 
-    def _is_keyword(self, token: Token, line: Line) -> bool:
-        before = [each.type for each in line.tokens[-3:]]
-        match token.type:
-            case "EVERY":
-                return before == ["CHOOSE"]
-            case "KNOWN":
-                return before[-1:] == ["IS"] or before[-2:] == ["IS", "NOT"]
-            case "WHEN":
-                return before == ["NEVER", "NAME"]
-            case "GIVEN" | "AFTER" | "EXPECT":
-                return self._in_test and before in ([], ["TEST", "STRING", "COLON"])
-        return not before and line.depth == 0
-
     def _settle_text(self, token: Token, line: Line) -> Diagnostic | None:
         """Gives a name or a string its meaning as `token.value`."""
         span = self.source.span
@@ -141,7 +126,7 @@ class LineReader:
             token.type == "NAME" and not (token.isidentifier() and token.isprintable())
         ):
             return self._stray(token)
-        if token.type == "STRING" and line.tokens and line.tokens[0].type == "INCLUDE":
+        if token.type == "STRING" and line.tokens and line.tokens[0] == "include":
             token.value = token[1:-1].replace("\\", "/")
         elif token.type != "NAME":
             try:

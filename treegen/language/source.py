@@ -10,8 +10,9 @@ from treegen.ir.limits import MAX_LINES, MAX_RULE_FILE_BYTES
 
 # One character for one, so that columns stay as the user sees them.
 _PLAIN = str.maketrans(
-    "！＂（）＊＋，－．／：；＜＝＞？｀＃“”。、《》−–×÷" + "\u00a0\u2002\u2003\u2007\u2009\u202f\u3000",
-    '!"()*+,-./:;<=>?`#"".,<>--*/' + " " * 7,
+    "！＂（）＊＋，－．／：；＜＝＞？｀＃％［］【】“”。、《》−–×÷"
+    + "\u00a0\u2002\u2003\u2007\u2009\u202f\u3000",
+    '!"()*+,-./:;<=>?`#%[][]"".,<>--*/' + " " * 7,
 )
 _PIECES = re.compile(
     r"""  `(?:\\.|[^`\\\n])*` | "(?:\\.|[^"\\\n])*" | \#.*
@@ -21,6 +22,7 @@ _PIECES = re.compile(
         | [`"“”＂｀].*""",
     re.VERBOSE,
 )
+_BRACKETS = re.compile(r"`(?:\\.|[^`\\])*`|#.*|([()])")
 _SPACES_AT_A_MARGIN = re.compile(r"^\t* ([ \t]*)[^\s#]", re.MULTILINE)
 _TAB_AT_A_MARGIN = re.compile(r"^ *\t[ \t]*[^\s#]", re.MULTILINE)
 
@@ -43,6 +45,23 @@ class Source:
         line = token.line or 1
         length = (token.end_pos or 0) - (token.start_pos or 0)
         return Span(self.file, line, token.column or 1, length, self.lines[line - 1])
+
+    def extent(self, first: Token, last: Token) -> Span:
+        """From one token to another, with the brackets that pair with those between, within one line."""
+        line, column = first.line or 1, first.column or 1
+        text = self.lines[line - 1]
+        line_start = (first.start_pos or 0) - column + 1
+        line_end = line_start + len(text)
+        start, end = first.start_pos or 0, min(last.end_pos or 0, line_end)
+        depth = 0
+        for bracket in _BRACKETS.findall(self.plain, start, end):
+            if bracket == ")" and not depth:
+                start = max(self.plain.rfind("(", line_start, start), line_start)
+            elif bracket:
+                depth += 1 if bracket == "(" else -1
+        for _ in range(depth):
+            end = self.plain.find(")", end, line_end) + 1 or end
+        return Span(self.file, line, start - line_start + 1, end - start, text)
 
     def spelling(self, token: Token) -> str:
         return self.plain[token.start_pos : token.end_pos]

@@ -1,26 +1,29 @@
-"""Lowers the blocks of trees and tests. A part with a mistake gets a stand-in, and checking goes on."""
+"""Resolves the blocks of trees. A part with a mistake gets a stand-in, and checking goes on."""
 
 from collections.abc import Collection
+from typing import Any
 
 from lark import Token
 
 from treegen import ir
-from treegen.diagnostics import did_you_mean, listing
+from treegen.diagnostics import TreegenError, listing
 from treegen.ir.limits import MAX_BLOCK_DEPTH
-from treegen.ir.notation import name_text, type_text
-from treegen.ir.validation import fits
-from treegen.language.expressions import Expressions, Node
+from treegen.ir.notation import name_text
+from treegen.language.expressions import Expressions
 from treegen.language.grammar import Syntax
+from treegen.language.includes import first_token
 from treegen.language.lines import TOO_DEEP
-from treegen.language.sources import first_token
+from treegen.language.names import Node
 
-_SOME_CONDITION = ir.Ref("...", ir.BOOL)
+_SOME_CONDITION = ir.Literal(True, ir.BOOL)
+_SOME_NUMBER = ir.Literal(1, ir.INT)
 
 
 class Statements:
     def __init__(self, expressions: Expressions, declared: ir.Brain, trees: Collection[str]) -> None:
         self.expressions = expressions
         self.file = expressions.file
+        self.mistake = expressions.mistake
         self.noting_mistakes = expressions.scope.noting_mistakes
         self.declared = declared  # the brain so far, with no trees yet
         self.trees = trees
@@ -31,72 +34,113 @@ class Statements:
             statement = None
             with self.noting_mistakes():
                 if depth > MAX_BLOCK_DEPTH:
-                    raise self.expressions.mistake(TOO_DEEP, node, "use 'elif', or move a part into a tree")
+                    raise self.mistake(TOO_DEEP, node, "use 'elif', or move a part into a tree")
                 statement = self._statement(node, depth)
             statements.append(statement or self._some_result())
         return tuple(statements)
 
-    def test(self, title: Token, nodes: list[Syntax]) -> ir.Test:
-        place = self.file.place(title)
-        steps: list[ir.Given | ir.After | ir.Expect] = []
-        for node in nodes:
-            with self.noting_mistakes():
-                steps.append(self._step(node))
-        if all(node.data in ("given", "after") for node in nodes):
-            raise self.expressions.mistake("this test expects nothing", title, "end it with an 'expect' line")
-        return ir.Test(title.value, tuple(steps), **place)
-
     def _some_result(self) -> ir.Statement:
-        actions = self.declared.actions
-        return ir.Act(actions[0].name) if actions else ir.Return(ir.Literal(0, ir.INT))
+        if not self.declared.actions:
+            return ir.Return(_SOME_NUMBER)
+        action = self.declared.action_named[self.declared.actions[0].name]
+        return ir.Act(action.name, tuple(self.declared.blank(each.type) for each in action.arguments))
 
     def _statement(self, node: Syntax, depth: int) -> ir.Statement:
-        token = first_token(node)
-        place = self.file.place(token)
+        place, span = self.file.place(first_token(node)), self.file.span
         match node.data, node.children:
-            case "call", [name, *passed] if name.value in self.declared.action_named:
-                values = self._arguments(name, passed)
-                return ir.Act(name.value, values, note=self.file.note(token), **place)
-            case "call", [name, *passed]:
-                return ir.Call(self._tree(name, passed), **place)
-            case "keep", _:
-                return ir.Keep(note=self.file.note(token), **place)
-            case "return", [_, Token() as name] if name.value in self.declared.action_named:
-                hint = f"an action decides by its name alone: {name_text(name.value)}"
-                raise self.expressions.mistake("'return' is for a brain that returns a float", token, hint)
-            case "return", [_, value]:
-                return ir.Return(self.expressions.lower(value), note=self.file.note(token), **place)
+            case "simple", [result, then]:
+                return self._simple(result, then, place)
             case "if", parts:
                 branches = []
                 for part in parts:
                     condition = None if part.data == "else" else self._condition(part.children[1])
-                    branches.append(ir.Branch(condition, self._body(part, depth), span=self.file.span(part)))
+                    branches.append(ir.Branch(condition, self._body(part, depth), span=span(part)))
                 return ir.If(tuple(branches), **place)
             case "match", [_, subject_node, *parts]:
-                subject = self.expressions.lower(subject_node)
+                subject = self.expressions.resolve(subject_node)
                 arms = []
                 for part in parts:
-                    listed = self._listed(part, subject.type)
-                    arms.append(ir.Arm(listed, self._body(part, depth), span=self.file.span(part)))
+                    arms.append(
+                        ir.Arm(self._listed(part, subject.type), self._body(part, depth), span=span(part))
+                    )
                 return ir.Match(subject, tuple(arms), **place)
-        _, every, *parts = node.children
-        period = None if every is None else self.expressions.constant(every, ir.FLOAT)
+            case "choose", [_, period, *parts]:
+                return ir.Choose(self._options(parts, depth), self._number(period), **place)
+            case "best", [_, *parts]:
+                return ir.Best(self._options(parts, depth), **place)
+            case "pick", [_, item, _, list, where, order, score, body]:
+                inner = Statements(self.expressions.with_item(item, list), self.declared, self.trees)
+                guard, measure = inner._condition(where), inner._number(score)
+                how: Any = order.value if order else "first"
+                return ir.Pick(
+                    item.value, list.value, inner.block(body, depth + 1), guard, how, measure, **place
+                )
+        steps = []
+        for part in node.children[1:]:
+            clause = dict(zip(part.children[:-1:2], part.children[1::2], strict=False))
+            until, seconds = self._condition(clause.get("until")), self._number(clause.get("for"))
+            steps.append(ir.Step(self._body(part, depth), until, seconds, span=span(part)))
+        return ir.Sequence(tuple(steps), **place)
+
+    def _simple(self, node: Syntax, then: Syntax | None, place: dict[str, Any]) -> ir.Statement:
+        token, actions = first_token(node), self.declared.action_named
+        note = self.file.note(token)
+        match node.data, node.children:
+            case "call", [name, *passed] if name.value in actions:
+                values = self._arguments(name, passed)
+                return ir.Act(name.value, values, then=self._then(then), note=note, **place)
+            case "keep", _:
+                return ir.Keep(then=self._then(then), note=note, **place)
+            case "return", [_, Token() as name] if name.value in actions:
+                hint = f"an action decides by its name alone: {name_text(name.value)}"
+                raise self.mistake("'return' is for a brain that returns a float", token, hint)
+            case "return", [_, value]:
+                return ir.Return(self.expressions.resolve(value), then=self._then(then), note=note, **place)
+            case "built_in_call", [_, name] if name.value != "pass":
+                raise self.mistake(f"there is no built-in statement '{name.value}'", name, "drop the dot")
+        name, *passed = node.children[1:] if node.data == "built_in_call" else node.children
+        is_pass = node.data == "built_in_call" or (name.value == "pass" and "pass" not in self.trees)
+        statement = ir.Pass(**place) if is_pass else ir.Call(self._tree(name), **place)
+        what = "'pass' decides nothing" if is_pass else f"'{name.value}' is a tree"
+        if passed:
+            raise self.mistake(f"{what}, so it takes no arguments", passed[0])
+        if then:
+            hint = "put 'then' on a rule that decides, or give the state a 'next'"
+            raise self.mistake(f"{what}, so it takes no 'then'", then, hint)
+        return statement
+
+    def _then(self, then: Syntax | None) -> tuple[ir.Assignment, ...]:
+        assignments = []
+        for name, node in (each.children for each in then.children[1:]) if then else ():
+            with self.noting_mistakes():
+                value = self.expressions.resolve(
+                    node, state_named(name, self.expressions, self.declared).type
+                )
+                assignments.append(ir.Assignment(name.value, value, span=self.file.span(name)))
+        return tuple(assignments)
+
+    def _options(self, parts: list[Syntax], depth: int) -> tuple[ir.Option, ...]:
         options = []
         for part in parts:
-            options.append(
-                ir.Option(self._weight(part.children[0]), self._body(part, depth), span=self.file.span(part))
-            )
-        return ir.Choose(tuple(options), period, **place)
+            weight, guard = self._number(part.children[0]), self._condition(part.children[1])
+            assert weight is not None
+            options.append(ir.Option(weight, self._body(part, depth), guard, span=self.file.span(part)))
+        return tuple(options)
 
     def _body(self, part: Syntax, depth: int) -> ir.Block:
         body = part.children[-1]
         self.file.pass_doc_on(part, body.children[0])
         return self.block(body, depth + 1)
 
-    def _condition(self, node: Node) -> ir.Expr:
+    def _condition(self, node: Node | None) -> ir.Expr | None:
         with self.noting_mistakes():
-            return self.expressions.condition(node)
+            return None if node is None else self.expressions.condition(node)
         return _SOME_CONDITION
+
+    def _number(self, node: Node | None) -> ir.Expr | None:
+        with self.noting_mistakes():
+            return None if node is None else self.expressions.resolve(node)
+        return _SOME_NUMBER
 
     def _listed(self, arm: Syntax, type: ir.Type) -> tuple[ir.Literal, ...]:
         if arm.data != "else":
@@ -104,85 +148,60 @@ class Statements:
                 return tuple(self.expressions.literal(node, type) for node in arm.children[:-1])
         return ()
 
-    def _weight(self, node: Node) -> ir.Expr:
-        weight = self.expressions.literal(node)
-        if isinstance(weight.value, str) or weight.type is ir.BOOL:
-            raise self.expressions.mistake("a weight is a positive number", node)
-        return weight
-
-    def _tree(self, name: Token, passed: list[Syntax]) -> str:
+    def _tree(self, name: Token) -> str:
         if name.value not in self.trees:
-            hint = did_you_mean(name.value, [*self.declared.action_named, *self.trees, "keep"])
-            if name.value in ("pass", "continue", "break"):
-                hint = "leave out a branch that has nothing to decide"
+            hint = self.expressions.nearest(name, [*self.declared.action_named, *self.trees, "keep", "pass"])
+            if name.value in ("continue", "break", "nothing", "skip"):
+                hint = "write 'pass' to decide nothing here and go on"
+            elif name.value in ("best", "sequence"):
+                hint = f"write '{name.value}:' on a line of its own, with its arms indented below"
             hint = hint or f"declare it with 'action {name_text(name.value)}'"
-            raise self.expressions.mistake(f"there is no action or tree '{name.value}'", name, hint)
-        if passed:
-            raise self.expressions.mistake(f"'{name.value}' is a tree, which takes no arguments", passed[0])
+            raise self.mistake(f"there is no action or tree '{name.value}'", name, hint)
+        self.expressions.use(name, "statement")
         return str(name.value)
 
-    def _arguments(self, action: Token, passed: list[Syntax]) -> tuple[ir.Expr, ...]:
-        given = self._by_argument(action, passed)
+    def _arguments(self, name: Token, passed: list[Syntax]) -> tuple[ir.Expr, ...]:
+        action = self.declared.action_named[self.expressions.action(name)]
+        given = by_argument(action, passed, self.expressions)
         values = []
-        for argument in self.declared.action_named[action.value].arguments:
+        for argument in action.arguments:
             if argument.name not in given:
-                hint = f"write {name_text(action.value)}({name_text(argument.name)}: ...)"
-                raise self.expressions.mistake(
-                    f"'{action.value}' needs its argument '{argument.name}'", action, hint
-                )
-            node = given[argument.name][1]
-            values.append(value := self.expressions.lower(node, argument.type))
-            if not fits(value.type, argument.type):
-                wanted, found = type_text(argument.type), type_text(value.type)
-                raise self.expressions.mistake(f"argument '{argument.name}' is {wanted}, not {found}", node)
+                hint = f"write {name_text(action.name)}({name_text(argument.name)}: ...)"
+                raise self.mistake(f"'{action.name}' needs its argument '{argument.name}'", name, hint)
+            values.append(self.expressions.resolve(given[argument.name][1], argument.type))
         return tuple(values)
 
-    def _by_argument(self, action: Token, passed: list[Syntax]) -> dict[str, tuple[ir.Type, Node]]:
-        types = {each.name: each.type for each in self.declared.action_named[action.value].arguments}
-        given: dict[str, tuple[ir.Type, Node]] = {}
-        for name, node in (each.children for each in passed):
-            if name.value not in types:
-                hint = did_you_mean(name.value, types) or f"it takes {listing(types) or 'none'}"
-                raise self.expressions.mistake(f"'{action.value}' has no argument '{name.value}'", name, hint)
-            if name.value in given:
-                raise self.expressions.mistake(f"argument '{name.value}' is given twice", name)
-            given[name.value] = (types[name.value], node)
-        return given
 
-    def _step(self, node: Syntax) -> ir.Given | ir.After | ir.Expect:
-        place = self.file.place(first_token(node))
-        match node.data, node.children:
-            case "given", [_, *settings]:
-                return ir.Given(tuple(self._setting(*each.children) for each in settings), **place)
-            case "after", [_, seconds]:
-                if (passing := float(self.expressions.constant(seconds, ir.FLOAT).value)) < 0:
-                    raise self.expressions.mistake("time cannot run backwards", seconds)
-                return ir.After(passing, **place)
-            case "expect_number", [_, minus, number] if self.declared.returns_float:
-                size = float(self.expressions.constant(number, ir.FLOAT).value)
-                return ir.Expect(ir.Literal(-size if minus else size, ir.FLOAT), **place)
-        name, *passed = node.children[1].children if node.data == "expect" else node.children[2:]
-        action = ir.Literal(self.expressions.action(name), ir.ACTION)
-        arguments = tuple(
-            (argument, self._value(value, type, type is ir.FLOAT))
-            for argument, (type, value) in self._by_argument(name, passed).items()
+def by_argument(
+    action: ir.Action, passed: list[Syntax], names: Expressions
+) -> dict[str, tuple[ir.Type, Node]]:
+    types = {each.name: each.type for each in action.arguments}
+    given: dict[str, tuple[ir.Type, Node]] = {}
+    for name, node in (each.children for each in passed):
+        if name.value not in types:
+            hint = names.nearest(name, types) or f"it takes {listing(types) or 'none'}"
+            raise names.mistake(f"'{action.name}' has no argument '{name.value}'", name, hint)
+        if name.value in given:
+            raise names.mistake(f"argument '{name.value}' is given twice", name)
+        names.use(name, "argument")
+        given[name.value] = (types[name.value], node)
+    return given
+
+
+def state_named(name: Token, names: Expressions, declared: ir.Brain) -> ir.State:
+    """The state that a `then` names."""
+    found = declared.values.get(name.value)
+    if isinstance(found, ir.State):
+        names.use(name, "value")
+        return found
+    hint = f"declare it: state {name_text(name.value)}: int = 0"
+    if found or name.value in names.scope.lists:
+        kind = (
+            "a let" if isinstance(found, ir.Let) else "a param" if isinstance(found, ir.Param) else "an input"
         )
-        return ir.Expect(action, arguments, **place)
-
-    def _setting(self, name: Token, node: Node) -> tuple[str, ir.Literal | None]:
-        declared = self.declared.values.get(name.value)
-        if not isinstance(declared, ir.Input | ir.Param):
-            settable = (key for key, each in self.declared.values.items() if not isinstance(each, ir.Let))
-            hint = did_you_mean(name.value, settable)
-            raise self.expressions.mistake(f"there is no input or param '{name.value}'", name, hint)
-        optional = isinstance(declared, ir.Input) and declared.optional
-        return name.value, self._value(node, declared.type, optional or declared.type is ir.FLOAT)
-
-    def _value(self, node: Node, type: ir.Type, may_be_unknown: bool) -> ir.Literal | None:
-        if not (isinstance(node, Token) and node.type == "UNKNOWN"):
-            return self.expressions.constant(node, type)
-        if not may_be_unknown:
-            raise self.expressions.mistake(
-                "this cannot be unknown", node, "only a float or an input with '?' can"
-            )
-        return None
+        hint = "what the rules change is declared with 'state', as in state ammo: int = 6"
+        raise names.mistake(f"'{name.value}' is {kind}, and 'then' sets only states", name, hint)
+    if name.value in names.scope.unusable:
+        raise TreegenError
+    hint = names.nearest(name, [state.name for state in declared.states]) or hint
+    raise names.mistake(f"there is no state '{name.value}'", name, hint)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from lark import Token
 from lark.exceptions import UnexpectedToken
 
-from treegen.diagnostics import Diagnostic, TreegenError, error
+from treegen.diagnostics import Diagnostic
 from treegen.language.grammar import Syntax, parser
 from treegen.language.lines import Line, LineReader
 from treegen.language.source import Source
@@ -20,8 +20,10 @@ _STAND_INS = (
     "ELIF TRUE COLON KEEP",
     "IF TRUE COLON KEEP",
     "NUMBER COLON KEEP",
+    "ONCE COLON KEEP",
     "EXPECT NAME",
     "NAME",
+    "NAME COLON NAME",
 )
 
 
@@ -30,28 +32,26 @@ class ParsedFile(NamedTuple):
     declarations: list[Syntax]
     lines: list[Line]
     comments: dict[int, Token]  # by line number
+    problems: list[Diagnostic]
+    broken: list[Line]  # those that were left out, or that have a stand-in
 
 
 def parse_file(source: Source) -> ParsedFile:
     """Where tabs and spaces are mixed, the file must mean one thing at every width that makes sense of it."""
-    readings, failures = {}, []
-    for width in source.tab_widths:
-        try:
-            readings[width] = _parse_at(source, width)
-        except TreegenError as failure:
-            failures.append(failure)
-    if not readings:
-        raise min(failures, key=lambda failure: len(failure.diagnostics))
-    (width, first), *others = readings.items()
+    readings = {width: _parse_at(source, width) for width in source.tab_widths}
+    sound = [(width, reading) for width, reading in readings.items() if not reading.problems]
+    if not sound:
+        return min(readings.values(), key=lambda reading: len(reading.problems))
+    (width, first), *others = sound
     for other_width, other in others:
         for line, other_line in zip(first.lines, other.lines, strict=False):
             if line.depth != other_line.depth:
-                raise error(
+                message = (
                     f"tabs and spaces are mixed, and this line is in one block if a tab is {width} wide "
-                    f"but in another if it is {other_width}",
-                    source.span(line.tokens[0]),
-                    "indent with one or the other",
+                    f"but in another if it is {other_width}"
                 )
+                problem = Diagnostic(message, source.span(line.tokens[0]), "indent with one or the other")
+                return first._replace(problems=[problem])
     return first
 
 
@@ -63,7 +63,9 @@ def _parse_at(source: Source, tab_width: int) -> ParsedFile:
     for line in reader.read(lexer.lex(None)):
         lines.append(line)
         taker.take(line)
-    return ParsedFile(source, taker.finish().children, lines, reader.comments)
+        if len(taker.problems) >= MOST_ERRORS:
+            break
+    return ParsedFile(source, taker.finish(), lines, reader.comments, taker.problems, taker.broken)
 
 
 class _Parser:
@@ -71,12 +73,14 @@ class _Parser:
         self.source = source
         self.state = parser().parse_interactive().parser_state
         self.problems: list[Diagnostic] = []
+        self.broken: list[Line] = []
         self.depth = 0
         self.previous: Line | None = None
         self.broken_depth: int | None = None  # the lines indented below a broken one are passed over
 
     def take(self, line: Line) -> None:
         if self.broken_depth is not None and line.depth > self.broken_depth:
+            self.broken.append(line)
             return
         self.broken_depth = None
         before = self._mark()
@@ -85,38 +89,43 @@ class _Parser:
                 self._feed(line.depth, [*line.tokens, _NL])
                 self.previous = line
                 return
-            self._report(line.problem)
+            self.problems.append(line.problem)
         except UnexpectedToken as failure:
             if failure.expected == {"_INDENT"}:
                 self._supply_missing_block(before)
                 self.take(line)
                 return
-            self._report(syntax_error(failure, line, self.source))
+            self.problems.append(syntax_error(failure, line, self.source))
+        self.broken.append(line)
         self.broken_depth = line.depth
         self._stand_in(line.depth, before)
 
-    def finish(self) -> Syntax:
+    def finish(self) -> list[Syntax]:
         before = self._mark()
         try:
-            self._feed(0, [])
-            tree: Syntax = self.state.feed_token(_END, True)
+            return self._end()
         except UnexpectedToken:
             self._supply_missing_block(before)
-        if self.problems:
-            raise TreegenError(*self.problems)
-        return tree
+            return self._end()
+
+    def _end(self) -> list[Syntax]:
+        self._feed(0, [])
+        tree: Syntax = self.state.feed_token(_END, True)
+        return tree.children
 
     def _supply_missing_block(self, before: tuple[list[Any], list[Any], int]) -> None:
         assert self.previous is not None
         colon = self.source.span(self.previous.tokens[-1])
-        self._report(Diagnostic("nothing follows this ':'", colon, "indent the lines that belong to it"))
+        self.problems.append(
+            Diagnostic("nothing follows this ':'", colon, "indent the lines that belong to it")
+        )
         self._stand_in(before[2] + 1, before)
 
     def _stand_in(self, depth: int, before: tuple[list[Any], list[Any], int]) -> None:
         for kinds in _STAND_INS:
             self._restore(before)
             try:
-                self._feed(depth, [*(Token(kind, "") for kind in kinds.split()), _NL])
+                self._feed(depth, [*(Token(kind, "1") for kind in kinds.split()), _NL])
             except UnexpectedToken:
                 continue
             return
@@ -127,11 +136,6 @@ class _Parser:
         for token in [_INDENT] * (depth - self.depth) + [_DEDENT] * (self.depth - depth) + tokens:
             feed(token)
         self.depth = depth
-
-    def _report(self, problem: Diagnostic) -> None:
-        self.problems.append(problem)
-        if len(self.problems) == MOST_ERRORS:
-            raise TreegenError(*self.problems)
 
     def _mark(self) -> tuple[list[Any], list[Any], int]:
         return self.state.state_stack[:], self.state.value_stack[:], self.depth

@@ -8,7 +8,8 @@ from lark.exceptions import UnexpectedToken
 
 from treegen.diagnostics import Diagnostic, did_you_mean
 from treegen.ir.notation import RESERVED_WORDS
-from treegen.language.lines import DECLARATION_WORDS, STEP_WORDS, Line
+from treegen.language.keywords import DECLARATION_WORDS, TEST_WORDS
+from treegen.language.lines import Line
 from treegen.language.source import Source
 
 _STATEMENT_WORDS = ("if", "elif", "else", "match", "choose", "return")
@@ -115,7 +116,7 @@ def _hint(tokens: list[Token], at: int, wanted: str) -> str:
         starts = "a line with no indentation starts with one of: " + ", ".join(DECLARATION_WORDS)
         return did_you_mean(first, DECLARATION_WORDS) or starts
     if wanted == "GIVEN":
-        return did_you_mean(first, STEP_WORDS)
+        return did_you_mean(first, TEST_WORDS)
     if at == 0 and found in ("elif", "else"):
         return f"'{found}' follows an 'if', at the same indentation"
     if found in ("if", "match", "choose") and before == "COLON":

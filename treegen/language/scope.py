@@ -1,0 +1,68 @@
+"""What resolving names has found so far: the declarations, the mistakes, and where each name stands."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Literal, NamedTuple
+
+from lark import Token
+
+from treegen import ir
+from treegen.diagnostics import Diagnostic, Span, TreegenError
+from treegen.language.includes import File
+from treegen.language.syntax import MOST_ERRORS
+
+# The kinds of name. A type is an enum or a record, a value is an input, param, state or let, and a
+# statement is an action or a tree.
+Kind = Literal["type", "value", "statement", "member", "field", "argument", "parameter", "item"]
+
+
+class Symbol(NamedTuple):
+    """Something that the rules name."""
+
+    kind: Kind
+    name: str
+    owner: str | Span = ""  # a member's enum, a field's record, or where a parameter or an item is declared
+
+
+class Mention(NamedTuple):
+    symbol: Symbol
+    span: Span
+    declares: bool = False
+
+
+class Scope:
+    def __init__(self, notes_mentions: bool = False) -> None:
+        self.values: dict[str, ir.Type] = {}  # all but the lists and the functions
+        self.functions: dict[str, ir.Let] = {}
+        self.members: dict[ir.Type, dict[str, int]] = {ir.ACTION: {}}
+        self.records: dict[str, ir.Record] = {}
+        self.lists: dict[str, ir.Record] = {}
+        self.unusable: set[str] = set()  # declared values, to be passed over in silence if they failed
+        self.problems: list[Diagnostic] = []
+        self.mentions: list[Mention] | None = [] if notes_mentions else None
+
+    @contextmanager
+    def noting_mistakes(self) -> Iterator[None]:
+        """Leaves the `with` block at a mistake, and carries on after it."""
+        try:
+            yield
+        except TreegenError as failure:
+            self.problems += failure.diagnostics
+
+    @property
+    def gives_hints(self) -> bool:
+        """Looking for the nearest spelling is slow, and only the first mistakes are shown."""
+        return len(self.problems) < 2 * MOST_ERRORS
+
+    def mention(
+        self, file: File, token: Token, kind: Kind, owner: str | Span = "", declares: bool = False
+    ) -> None:
+        if self.mentions is not None and token.line:
+            self.mentions.append(Mention(Symbol(kind, token.value, owner), file.span(token), declares))
+
+    def owners(self, member: str) -> list[ir.Type]:
+        return [type for type, members in self.members.items() if member in members]
+
+    @property
+    def enums(self) -> list[str]:
+        return [each.name for each in self.members if isinstance(each, ir.EnumType)]

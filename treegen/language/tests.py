@@ -1,0 +1,115 @@
+"""Resolves the steps of a `test`."""
+
+from lark import Token
+
+from treegen import ir
+from treegen.diagnostics import TreegenError
+from treegen.ir.limits import MAX_LIST_ITEMS
+from treegen.ir.notation import name_text
+from treegen.language.expressions import Expressions
+from treegen.language.grammar import Syntax
+from treegen.language.includes import first_token
+from treegen.language.names import Node
+from treegen.language.statements import by_argument, state_named
+
+
+class Tests:
+    def __init__(self, expressions: Expressions, declared: ir.Brain) -> None:
+        self.expressions = expressions
+        self.mistake = expressions.mistake
+        self.declared = declared
+
+    def test(self, title: Token, nodes: tuple[Syntax, ...]) -> ir.Test:
+        place = self.expressions.file.place(title)
+        steps: list[ir.Given | ir.After | ir.Expect] = []
+        for node in nodes:
+            with self.expressions.scope.noting_mistakes():
+                steps.append(self._step(node))
+        if all(node.data in ("given", "after") for node in nodes):
+            raise self.mistake("this test expects nothing", title, "end it with an 'expect' line")
+        return ir.Test(title.value, tuple(steps), **place)
+
+    def _step(self, node: Syntax) -> ir.Given | ir.After | ir.Expect:
+        place = self.expressions.file.place(first_token(node))
+        match node.data, node.children:
+            case "given", [_, *settings]:
+                return ir.Given(tuple(self._setting(*each.children) for each in settings), **place)
+            case "after", [_, seconds]:
+                if (passing := float(self.expressions.constant(seconds, ir.FLOAT).value)) < 0:
+                    raise self.mistake("time cannot run backwards", seconds)
+                return ir.After(passing, **place)
+            case "expect_number", [_, minus, number, then] if self.declared.returns_float:
+                size = float(self.expressions.constant(number, ir.FLOAT).value)
+                return ir.Expect(
+                    ir.Literal(-size if minus else size, ir.FLOAT), (), self._then(then), **place
+                )
+        name, *passed = node.children[1].children if node.data == "expect" else node.children[2:3]
+        action = self.declared.action_named[self.expressions.action(name)]
+        arguments = tuple(
+            (argument, self._value(value, type, type is ir.FLOAT))
+            for argument, (type, value) in by_argument(action, passed, self.expressions).items()
+        )
+        return ir.Expect(
+            ir.Literal(action.name, ir.ACTION), arguments, self._then(node.children[-1]), **place
+        )
+
+    def _then(self, then: Syntax | None) -> ir.Settings:
+        expected: dict[str, ir.Literal | None] = {}
+        for name, node in (each.children for each in then.children[1:]) if then else ():
+            state = state_named(name, self.expressions, self.declared)
+            if state.name in expected:
+                raise self.mistake(f"'{state.name}' is expected twice", name)
+            expected[state.name] = self._value(node, state.type, False)
+        return tuple(expected.items())
+
+    def _setting(self, name: Token, node: Node) -> tuple[str, ir.Literal | ir.Items | None]:
+        scope = self.expressions.scope
+        declared = self.declared.values.get(name.value)
+        if name.value not in scope.lists and (declared is None or isinstance(declared, ir.Let)):
+            if declared is None and name.value in scope.unusable:
+                raise TreegenError
+            settable = [key for key, each in self.declared.values.items() if not isinstance(each, ir.Let)]
+            hint = self.expressions.nearest(name, [*settable, *scope.lists])
+            if declared or name.value == "dt":
+                hint = (
+                    "give what the let is worked out from" if declared else "let time pass with 'after 0.1'"
+                )
+            raise self.mistake(f"there is no input, param or state '{name.value}'", name, hint)
+        self.expressions.use(name, "value")
+        if declared is None:
+            return name.value, self._items(name, node, scope.lists[name.value])
+        if isinstance(node, Syntax) and node.data == "items":
+            raise self.mistake(f"'{name.value}' is not a list", node)
+        return name.value, self._value(node, declared.type, _may_be_unknown(declared))
+
+    def _items(self, name: Token, node: Node, record: ir.Record) -> ir.Items:
+        if isinstance(node, Token) or node.data != "items":
+            fields = ", ".join(f"{name_text(field.name)}: ..." for field in record.fields[:2])
+            hint = f"write [] for no items, or [({fields}), ({fields})]"
+            raise self.mistake(f"'{name.value}' is a list", node, hint)
+        if len(node.children) - 1 > MAX_LIST_ITEMS:
+            raise self.mistake(f"a list may have at most {MAX_LIST_ITEMS:,} items: that is the limit", node)
+        return ir.Items(tuple(self._item(item, record) for item in node.children[1:]))
+
+    def _item(self, item: Syntax, record: ir.Record) -> ir.Settings:
+        values: dict[str, ir.Literal | None] = {}
+        for name, node in (each.children for each in item.children):
+            field = self.expressions.field(name, record)
+            if field.name in values:
+                raise self.mistake(f"field '{field.name}' is given twice", name)
+            values[field.name] = self._value(node, field.type, _may_be_unknown(field))
+        return tuple(values.items())
+
+    def _value(self, node: Node, type: ir.Type, may_be_unknown: bool) -> ir.Literal | None:
+        if not (isinstance(node, Token) and node.type == "UNKNOWN"):
+            return self.expressions.constant(node, type)
+        if not may_be_unknown:
+            hint = "only a float or an input with '?' can, and a state never is"
+            raise self.mistake("this cannot be unknown", node, hint)
+        return None
+
+
+def _may_be_unknown(declared: ir.Input | ir.Param | ir.State | ir.Let) -> bool:
+    if isinstance(declared, ir.State):
+        return False
+    return declared.type is ir.FLOAT or (isinstance(declared, ir.Input) and declared.optional)
