@@ -3,23 +3,51 @@
 The least draw always makes the plainest choice, so that Hypothesis shrinks towards a plain brain.
 """
 
+from contextlib import contextmanager
+
 from tests import awkward
 from treegen import ir
 from treegen.ir.numbers import to_float32
 
 
 class Expressions:
-    def __init__(self, random, *, small=False, awkward=None, memory=True, arithmetic=True):
+    def __init__(
+        self, random, *, small=False, awkward=None, memory=True, arithmetic=True, lists=True, basic=False
+    ):
         self.random = random
         self.small = small
         self.awkward = not small if awkward is None else awkward
         self.may_remember = memory
         self.calculates = arithmetic
+        self.may_list = lists and not basic
+        self.basic = basic
         self.remembers = False
+        self.states, self.functions = [], []
+        self.lists = {}  # each one's record
+        self.items, self.parameters = {}, []  # those in scope, an item with its record
+        self.loops = 0  # the folds around what is being made
+        self.value_names = set()
         self.enums, self.actions, self.values, self.names = [], [], [], []
 
     def chance(self, percent):
         return self.random.randrange(100) >= 100 - percent
+
+    def beyond_basics(self, percent):
+        return not self.basic and self.chance(percent)
+
+    @contextmanager
+    def scope(self, items, parameters):
+        outer = self.items, self.parameters
+        self.items, self.parameters = items, parameters
+        yield
+        self.items, self.parameters = outer
+
+    @contextmanager
+    def each_item(self):
+        """Brings an item of some list into scope, and gives its name and the list's."""
+        name, listed = self.name(self.value_names, "item"), self.pick(list(self.lists))
+        with self.scope(self.items | {name: self.lists[listed]}, self.parameters):
+            yield name, listed
 
     def pick(self, options):
         return options[self.random.randrange(len(options))]
@@ -89,12 +117,58 @@ class Expressions:
 
     def named(self, *types):
         """Something of one of these types that changes from one decision to another, if there is any."""
-        found = [ir.Ref(value.name, value.type) for value in self.values if value.type in types]
+        local = [ir.Local(each.name, each.type) for each in self.parameters]
+        for item, record in self.items.items():
+            local += [*(ir.Field(item, each.name, each.type) for each in record.fields * 2), ir.Index(item)]
+        if (local := [each for each in local if each.type in types]) and self.chance(70):
+            return self.pick(local)
+        functions = [each for each in self.functions if each.type in types]
+        if functions and self.chance(25):
+            return self.call(self.pick(functions))
+        if (
+            self.lists
+            and self.loops < 2
+            and (numbers := [t for t in types if t in ir.NUMERIC])
+            and self.chance(15)
+        ):
+            return self.fold(self.pick(numbers))
         if self.remembers and ir.FLOAT in types and self.chance(25):
-            return ir.Timer(self.pick([None, *(action.name for action in self.actions)]))
+            return self.time()
+        if self.remembers and ir.INT in types and self.beyond_basics(10):
+            return ir.Streak()
+        found = [ir.Ref(value.name, value.type) for value in self.values if value.type in types]
         return self.pick(found) if found else None
 
+    def time(self):
+        if self.beyond_basics(20):
+            return ir.Dt()
+        if self.beyond_basics(30):
+            with self.scope({}, []):
+                return ir.Since(self.condition(self.pick([0, 0, 1])))
+        return ir.Timer(self.pick([None, *(action.name for action in self.actions)]))
+
+    def call(self, let):
+        arguments = tuple(self.fitting(each.type, self.pick([0, 0, 0, 1])) for each in let.parameters)
+        return ir.LetCall(let.name, arguments, let.type)
+
+    def fold(self, type):
+        op = self.pick(["count", "count"] * (type is ir.INT) + ["sum"] * self.calculates + ["min", "max"])
+        self.loops += 1
+        with self.each_item() as (item, listed):
+            value = None if op == "count" else self.varying(lambda: self.expression(type, self.depth() // 2))
+            where = self.condition(self.depth() // 2) if self.chance(55) else None
+        self.loops -= 1
+        return ir.Fold(op, item, listed, value, where)
+
+    def fitting(self, type, depth):
+        """Something that may be put where a type is wanted."""
+        return self.number(depth) if type is ir.FLOAT else self.expression(type, depth)
+
     def expression(self, type, depth):
+        if depth and self.beyond_basics(15):
+            first, second = self.expression(type, depth - 1), self.fitting(type, depth - 1)
+            first, second = (second, first) if self.chance(50) else (first, second)
+            return ir.Conditional(first, self.condition(depth - 1), second)
         if type is ir.BOOL and self.chance(70):
             return self.condition(depth)
         if type in ir.NUMERIC and depth and self.calculates:
@@ -106,7 +180,21 @@ class Expressions:
     def number(self, depth):
         return self.expression(self.numeric_type(), depth)
 
+    def applied(self, type, depth):
+        fits = [name for name, function in ir.FUNCTIONS.items() if function.result in ("widest", type.value)]
+        function = ir.FUNCTIONS[name := self.pick(fits)]
+        if function.result != "widest":
+            return ir.Apply(name, tuple(self.number(depth) for _ in range(function.arity)))
+        others = [self.fitting(type, self.random.randint(0, depth)) for _ in range(function.arity - 1)]
+        others.insert(self.random.randrange(function.arity), self.expression(type, depth))
+        return ir.Apply(name, tuple(others))
+
     def calculation(self, type, depth):
+        if self.beyond_basics(25):
+            return self.applied(type, depth)
+        if type is ir.INT and self.beyond_basics(30):
+            divisor = self.expression(type, self.random.randint(0, depth))
+            return ir.Arithmetic(self.pick(["//", "%"]), self.expression(type, depth), divisor)
         op = self.pick(["+", "-", "*", "min", "max", "abs", "negate", *(["/", "/"] * (type is ir.FLOAT))])
         if op in ("abs", "negate"):
             operand = self.expression(type, depth)
@@ -130,7 +218,8 @@ class Expressions:
         """Seldom a constant, since that leaves branches dead."""
         for _ in range(3):
             expr = make()
-            if any(isinstance(each, ir.Ref | ir.Current | ir.Timer) for each in ir.subexpressions(expr)):
+            values = [each for each in ir.subexpressions(expr) if isinstance(each, ir.Value | ir.Fold)]
+            if not all(isinstance(each, ir.Literal) for each in values):
                 break
         return expr
 
@@ -143,6 +232,9 @@ class Expressions:
         if kind == "logic" and depth:
             operands = tuple(self.condition(inner) for _ in self.some(2, 2, 3))
             return ir.Logic(self.pick(["and", "or"]), operands)
+        if kind == "flag" and depth and self.beyond_basics(30):
+            sides = [self.expression(ir.BOOL, inner) for _ in range(2)]
+            return ir.Conditional(sides[0], self.condition(inner), sides[1])
         if kind == "not" and depth:
             return ir.Not(self.condition(inner))
         if kind == "flag" and (flag := self.named(ir.BOOL)):
