@@ -14,7 +14,7 @@ from treegen.behaviour.reading import load
 from treegen.diagnostics import TreegenError
 from treegen.language import parse, print_brain
 from treegen.project.loading import load_ir
-from treegen.targets import GENERATED_MARK, Options
+from treegen.targets import GENERATED_MARK, Options, render
 from treegen.targets.json import SCHEMA_FILE, to_json, writing
 
 

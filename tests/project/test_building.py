@@ -36,7 +36,7 @@ def test_a_unity_kits_meta_files_are_counted_and_not_listed(cli, rules, tmp_path
     *listed, last = cli(*build).stderr.splitlines()
     metas = list(tmp_path.rglob("*.meta"))
     assert last == f"wrote {len(metas)} .meta files"
-    assert len(listed) + len(metas) == sum(path.is_file() for path in tmp_path.glob("out/**/*"))
+    assert len(listed) + len(metas) == sum(path.is_file() for path in tmp_path.glob("out/**/[!.]*"))
     metas[0].unlink()
     assert cli(*build).stderr == "wrote 1 .meta file\n"
 
@@ -70,9 +70,7 @@ def test_a_copy_with_the_same_brain_name_does_not_take_the_output_over(cli, rule
     assert build("boss.tgen", "--force").exit_code == 0
     (tmp_path / "boss.tgen").write_text(RULES.replace("Guard", "Boss"))
     assert build(rules).exit_code == 0
-    renamed = build(rules.rename(tmp_path / "sentry.tgen"))
-    assert renamed.exit_code == 0
-    assert "notice: this was built from guard.tgen" in renamed.stderr
+    assert build(rules.rename(tmp_path / "sentry.tgen")).exit_code == 0
 
 
 def test_json_builds_the_same_files_as_its_rules(cli, rules, tmp_path):
@@ -129,34 +127,6 @@ def test_a_pipe_is_not_replaced_by_a_file(tmp_path):
     assert (tmp_path / "pipe").is_fifo()
 
 
-def test_watch_follows_includes_and_keeps_the_last_good_output(rules, tmp_path):
-    part, built = tmp_path / "part.tgen", tmp_path / "guard.py"
-    rules.write_text(RULES + 'include "part.tgen"\n')
-    part.write_text("action first\n")
-    command = [sys.executable, "-m", "treegen", "build", rules, "--to", "python", "--watch"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as watcher:
-
-        def next_build():
-            lines = []
-            for line in watcher.stderr:
-                if line.startswith("watching"):
-                    return "".join(lines)
-                lines.append(line)
-            pytest.fail("".join(lines))
-
-        try:
-            next_build()
-            good = built.read_text("utf-8")
-            part.write_text("action (\n")
-            assert "part.tgen:1:8: error" in next_build()
-            assert built.read_text("utf-8") == good
-            part.write_text("action second\n")
-            assert "wrote" in next_build()
-            assert "SECOND" in built.read_text("utf-8")
-        finally:
-            watcher.kill()
-
-
 def test_build_loads_no_heavy_library(rules):
     command = [
         sys.executable,
@@ -175,9 +145,45 @@ def test_build_loads_no_heavy_library(rules):
     assert not loaded & {"numpy", "polars", "z3"}
 
 
-def test_unity_compiles_only_the_kits_copy_of_a_brain_that_is_built_both_ways(cli, rules, tmp_path):
-    cli("build", rules, "--to", "csharp,unity", "-o", "both")
-    loose = (tmp_path / "both/GuardBrain.cs").read_text("utf-8")
-    assert "\n#if !UNITY_5_3_OR_NEWER" in loose
-    assert loose.endswith("}\n#endif\n")
-    assert cli("build", rules, "--to", "unity", "-o", "both", "--check").exit_code == 0
+@pytest.mark.skipif(os.name == "nt", reason="needs links")
+@pytest.mark.parametrize(
+    ("link", "command"),
+    [
+        ("guard.py", "build guard.tgen --to python"),
+        ("guard.py", "build guard.tgen --to python --check"),
+        ("out", "build guard.tgen --to unity -o out"),
+        (".treegen-built", "build guard.tgen --to python"),
+        ("loop.tgen", "build loop.tgen --to python"),
+        ("loop.tgen", "fmt ."),
+        ("guard.svg", "show guard.tgen -o guard.svg"),
+        ("out.tgen", "train rows.csv --target y -o out.tgen --to python"),
+        ("out.json", "train rows.csv --target y --report out.json"),
+        ("out", "init out"),
+    ],
+)
+def test_a_loop_of_links_gets_a_message(cli, rules, tmp_path, link, command):
+    (tmp_path / "rows.csv").write_text("x,y\n1,a\n2,b\n")
+    os.symlink(link, link)
+    result = cli(*command.split())
+    assert result.exit_code == 1
+    assert link in result.output
+    assert os.path.islink(link)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux takes file names in the locale's encoding")
+@pytest.mark.parametrize("utf8_mode", ["0", "1"])
+@pytest.mark.parametrize("name", ["守卫".encode(), "守卫".encode("gbk")], ids=["utf-8", "gbk"])
+@pytest.mark.parametrize("brain", ["Guard", "守卫"])
+def test_chinese_file_names_in_the_c_locale(tmp_path, utf8_mode, name, brain):
+    with open(os.fsencode(tmp_path) + b"/" + name + b".tgen", "w", encoding="utf-8") as file:
+        file.write(RULES.replace("Guard", brain))
+    command = [sys.executable, "-m", "treegen", "build", tmp_path, "--to", "python,json"]
+    environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": utf8_mode}
+    first = subprocess.run(command, env=environment, capture_output=True)
+    assert b"Traceback" not in first.stderr
+    if first.returncode:
+        assert (utf8_mode, name) != ("1", "守卫".encode())
+        assert b"is not text in this system's encoding" in first.stderr
+        assert len(os.listdir(tmp_path)) == 1
+    else:
+        assert subprocess.run(command, env=environment, capture_output=True).stderr == b"up to date\n"

@@ -1,5 +1,6 @@
 """Builds kits, and compiles programs against them."""
 
+import json
 from pathlib import Path
 
 from treegen import ir
@@ -21,3 +22,26 @@ def program(
         (folder / "Main.cs").write_text(main, "utf-8")
         main = folder / "Main.cs"
     return toolchain.compile([*sources, main], folder / "game.exe", ["-define:UNITY_EDITOR"])
+
+
+def compile_as_unity_does(toolchain: Toolchain, assets: Path) -> list[str]:
+    """Compiles an assembly for each definition, whose names it returns, and then the game's own scripts."""
+    named = {path.parent: json.loads(path.read_bytes())["name"] for path in assets.rglob("*.asmdef")}
+    names = list(named.values())
+    assert len(set(names)) == len(names)
+    named |= {path.parent: json.loads(path.read_bytes())["reference"] for path in assets.rglob("*.asmref")}
+    scripts = {name: [] for name in [*names, "Game"]}
+    for script in assets.rglob("*.cs"):
+        scripts[next((named[each] for each in script.parents if each in named), "Game")].append(script)
+    engine = f'-reference:"{toolchain.compile([STAND_INS], assets.parent / "Engine.dll")}"'
+    options = [
+        engine,
+        "-define:UNITY_5_3_OR_NEWER;UNITY_EDITOR",
+        "-nowarn:1591",
+        f'-doc:"{assets.parent}/doc.xml"',
+    ]
+    libraries = [toolchain.compile(scripts[name], assets.parent / f"{name}.dll", options) for name in names]
+    if scripts["Game"]:
+        references = [f'-reference:"{library}"' for library in libraries]
+        toolchain.compile(scripts["Game"], assets.parent / "Game.dll", [*options, *references])
+    return names

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from tests.strategies import random_brain
-from tests.unity.kits import SAMPLES, STAND_INS, program
+from tests.unity.kits import SAMPLES, compile_as_unity_does, program
 from treegen.language import parse
 from treegen.project.loading import load_ir
 from treegen.targets.csharp.names import CSharpNames
@@ -44,23 +44,14 @@ def test_two_brains_live_in_one_project(build, toolchain, tmp_path, folders):
             build(rules, assets / folder, "--namespace", "Game.System.Debug.Editor", *options)
 
     metas = set(assets.rglob("*.meta"))
-    assert metas == {path.with_name(f"{path.name}.meta") for path in set(assets.glob("*/**/*")) - metas}
+    assert metas == {path.with_name(f"{path.name}.meta") for path in set(assets.glob("*/**/[!.]*")) - metas}
     assert len(set(map(guid, metas))) == len(metas)
     packages = {json.loads(path.read_text("utf-8"))["name"] for path in assets.glob("*/package.json")}
     assert len(packages) == len(set(folders))
     assert all(re.fullmatch(r"com\.treegen\.[a-z0-9_-]+", name) for name in packages)
 
-    # As Unity does: an assembly for each definition, and the game's own scripts after them.
-    engine = toolchain.compile([STAND_INS], tmp_path / "Engine.dll")
-    references = [f'-reference:"{engine}"']
-    for definition in assets.rglob("*.asmdef"):
-        name = json.loads(definition.read_text())["name"]
-        options = [references[0], "-nowarn:1591", f'-doc:"{tmp_path / "doc.xml"}"']
-        library = toolchain.compile(definition.parent.rglob("*.cs"), tmp_path / f"{name}.dll", options)
-        references.append(f'-reference:"{library}"')
-    assert len(set(references)) == 3
-    (tmp_path / "Uses.cs").write_text(USES_BOTH, "utf-8")
-    toolchain.compile([tmp_path / "Uses.cs"], tmp_path / "Game.dll", references)
+    (assets / "Uses.cs").write_text(USES_BOTH, "utf-8")
+    assert len(compile_as_unity_does(toolchain, assets)) == len(set(folders))
 
 
 def test_building_again_changes_nothing_and_spares_the_users_files(build, tmp_path):

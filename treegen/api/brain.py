@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 class Brain:
     """One NPC's decision function, whether it was written or learned."""
 
-    def __init__(self, ir: BrainIR, labels: Any = None) -> None:
+    def __init__(self, ir: BrainIR, labels: Any = None, file: Path | None = None) -> None:
         self.ir = ir
+        self._file = file
         self._labels = labels  # what each action was in the training table, for `predict` to give back
 
     @property
@@ -51,13 +52,16 @@ class Brain:
         *,
         namespace: str = "Treegen",
         force: bool = False,
+        renumber: bool = False,
     ) -> list[Path]:
         """Writes the targets' files into a folder, and returns those that changed."""
         from treegen.language import parse
 
         # Generated code cites the line of each rule. For a learned brain, that is its line in `to_source()`.
         placed = self.ir if self.ir.span else parse(self.to_source(), f"{self.name.lower()}.tgen")
-        return building.build(placed, targets, folder, namespace=namespace, force=force)
+        return building.build(
+            placed, targets, folder, rules=self._file, namespace=namespace, force=force, renumber=renumber
+        )
 
     def __repr__(self) -> str:
         return f"<treegen.Brain {self.name}: {counted(self.leaves, 'leaf', 'leaves')}>"
@@ -70,7 +74,7 @@ class Brain:
 
 def load(path: PathLike) -> Brain:
     """Reads a rule file or behaviour JSON. Raises TreegenError where the file is at fault."""
-    return Brain(load_ir(path))
+    return Brain(load_ir(path), file=Path(path).absolute())
 
 
 @collector_paused()

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from treegen import ir
 from treegen.diagnostics import Diagnostic
-from treegen.project.files import refuse_foreign_files, write_files
+from treegen.project.files import write_files
+from treegen.project.marks import sealed_pictures
 from treegen.views.pictures import graphs, page
 from treegen.views.pictures import svg as drawing
 from treegen.views.pictures.controls import Spread
@@ -72,9 +73,7 @@ def picture_with_rows(
 def save(picture: Picture, paths: list[Path], force: bool = False) -> None:
     """Each path's suffix is one of FORMATS."""
     files = {path: FORMATS[path.suffix.lower()](picture) for path in paths}
-    if not force:
-        refuse_foreign_files(files)
-    write_files(files)
+    write_files(sealed_pictures(files, force))
 
 
 def _spreads(brain: ir.Brain, columns: Columns) -> dict[str, Spread]:

@@ -13,8 +13,10 @@ from treegen.diagnostics import Diagnostic, Span, TreegenError, error
 from treegen.ir.notation import name_text
 from treegen.learn.options import UsageError
 from treegen.project import building
-from treegen.project.files import refuse_foreign_files, write_files
+from treegen.project.files import real
 from treegen.project.loading import PathLike, load_ir, read_text
+from treegen.project.marks import check_report_place
+from treegen.project.ownership import Job
 
 _SEAL = "# Learned by treegen. Training again overwrites this file only while it is unedited (v1 {})."
 _SEALED = re.compile(re.escape(_SEAL).replace(r"\{\}", "([0-9a-f]{16})") + "\n(.*)", re.DOTALL)
@@ -54,32 +56,29 @@ def check_destination(destination: Destination, inputs: Sequence[Path]) -> None:
         _check_not_input(named, inputs)
         if destination.output:
             _check_rule_file(destination.output)
+        if destination.report:
+            check_report_place(destination.report)
 
 
 def write_all(
     brain: ir.Brain, rules: str, report: str | None, destination: Destination, inputs: Sequence[Path]
 ) -> tuple[list[Path], list[Diagnostic]]:
     output = destination.output
-    notices = []
-    generated: list[tuple[Path, str]] = []
+    texts = [(path, text) for path, text in [(output, rules), (destination.report, report)] if path and text]
+    check_destination(destination, inputs)  # again, since a file may have been edited meanwhile
+    plan = building.Plan()
     if output and destination.targets:
-        generated += building.outputs(
-            brain, destination.targets, output.parent, destination.namespace
-        ).items()
-    if destination.report and report:
-        generated.append((destination.report, report))
-    texts = [*([(output, rules)] if output else []), *generated]
-    places = [os.path.normcase(path.resolve()) for path, _ in texts]
+        targets = building.target_names(destination.targets)
+        jobs = [Job(brain, output, each, output.parent, destination.namespace) for each in targets]
+        plan = building.plan(building.Request(jobs, destination.force))
+    paths = [*(path for path, _ in texts), *plan.files]
+    places = [os.path.normcase(real(path)) for path in paths]
     if len(set(places)) < len(places):
-        twice = next(path for (path, _), place in zip(texts, places, strict=True) if places.count(place) > 1)
+        twice = next(path for path, place in zip(paths, places, strict=True) if places.count(place) > 1)
         raise error("two of the outputs would be this same file", Span(str(twice)), "rename one of them")
-    check_destination(destination, inputs)  # again, since the file may have been edited meanwhile
     if not destination.force:
-        _check_not_input((path for path, _ in generated), inputs)
-        refuse_foreign_files(dict(generated))
-        if output:
-            notices = building.check_other_sources(brain, dict(generated), output.parent)
-    return write_files(dict(texts)), notices
+        _check_not_input(plan.files, inputs)
+    return plan.write(dict(texts)), plan.notices
 
 
 def sealed(rules: str) -> str:
@@ -128,7 +127,7 @@ def load_schema(path: PathLike, tree: str | None, output: Path | None) -> Schema
     # Only by its rules does a brain with no actions show that it returns a float.
     if not (brain.trees or brain.actions) and any(_RETURNS.search(read_text(str(file))) for file in files):
         brain = replace(brain, trees=(ir.Tree(ir.DECIDE, (ir.Return(ir.Literal(0.0, ir.FLOAT)),)),))
-    read = [file for file in files if not any(file.resolve() == other.resolve() for other in stand_in)]
+    read = [file for file in files if not any(real(file) == real(other) for other in stand_in)]
     return Schema(brain, read, len(read) < len(files))
 
 

@@ -11,7 +11,20 @@ import click
 
 from treegen.diagnostics import Diagnostic, Span, TreegenError
 
-COMMANDS = ("train", "build", "predict", "verify", "check", "test", "eval", "explain", "show", "diff", "fmt")
+COMMANDS = (
+    "init",
+    "train",
+    "build",
+    "predict",
+    "verify",
+    "check",
+    "test",
+    "eval",
+    "explain",
+    "show",
+    "diff",
+    "fmt",
+)
 
 
 class _Commands(click.Group):
@@ -31,6 +44,11 @@ class _Commands(click.Group):
         except OSError as failure:
             place = Span(str(failure.filename)) if failure.filename else None
             click.echo(str(Diagnostic(failure.strerror or str(failure), place)), err=True)
+        except UnicodeEncodeError as failure:
+            text, encoding = failure.object[failure.start : failure.end], sys.getfilesystemencoding()
+            message = f"{text!a} in a name is not text in this system's encoding, {encoding}"
+            hint = "use a UTF-8 locale or set PYTHONUTF8=1; or else rename the file"
+            click.echo(str(Diagnostic(message, hint=hint)), err=True)
         raise click.exceptions.Exit(1)
 
 

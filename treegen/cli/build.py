@@ -1,98 +1,89 @@
 """`treegen build`"""
 
-import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
-from treegen import ir
-from treegen.cli.target_options import checked_targets, namespace_option, report_written
-from treegen.diagnostics import Diagnostic, TreegenError
-from treegen.project import building
-from treegen.project.files import is_current
-from treegen.project.loading import load_ir
+from treegen.cli.target_options import checked_targets, report_written
+from treegen.project import building, watching
+from treegen.project.discovery import named_or_project, rule_files
+from treegen.project.files import changed_files
+from treegen.project.manifest import MANIFEST
+from treegen.project.requests import Arguments, request
 from treegen.targets import TARGETS
-
-_POLL_SECONDS = 0.1
 
 
 @click.command("build")
-@click.argument("rules")
+@click.argument("rules", nargs=-1)
 @click.option(
     "--to",
     "targets",
-    required=True,
     multiple=True,
     callback=checked_targets,
     metavar="TARGETS",
-    help=f"Any of {','.join(TARGETS)}.",
+    help=f"Any of {','.join(TARGETS)}.  [default: the project's]",
 )
-@click.option("-o", "--output", metavar="DIR", help="The folder to write to.  [default: that of RULES]")
-@namespace_option
-@click.option("--check", is_flag=True, help="Write nothing, and fail if a file is missing or stale.")
+@click.option(
+    "-o",
+    "--output",
+    metavar="DIR",
+    help="The folder to write to.  [default: the project's, or that of RULES]",
+)
+@click.option("--namespace", help="The C# namespace.  [default: the project's, or Treegen]")
+@click.option(
+    "--check", is_flag=True, help="Write nothing, and fail if a file is missing, stale or left over."
+)
 @click.option("--watch", is_flag=True, help="Build again whenever the rules are saved.")
 @click.option("--force", is_flag=True, help="Overwrite files that were not built from these rules.")
-def command(
-    rules: str,
-    targets: tuple[str, ...],
-    output: str | None,
-    namespace: str,
-    check: bool,
-    watch: bool,
-    force: bool,
-) -> None:
-    """Compile rules or behaviour JSON to game code."""
+@click.option("--renumber", is_flag=True, help="Let actions and enum members change their numbers in C#.")
+def command(check: bool, watch: bool, **options: Any) -> None:
+    """Compile rules or behaviour JSON to game code.
+
+    RULES are files or folders. With none, it builds the project that the current folder is in.
+    """
+    given = Arguments(**options)
     if check and watch:
         raise click.UsageError("--check and --watch do not go together")
-    folder = Path(output) if output else Path(rules).parent
-    build = partial(
-        building.build, targets=targets, folder=folder, namespace=namespace, force=force, notify=_notify
-    )
+    if given.rules and not given.targets and not given.project():
+        raise click.UsageError("outside a project, name the targets with --to")
     if check:
-        _check(building.outputs(load_ir(rules), targets, folder, namespace))
+        _check(building.plan(request(given)))
     elif watch:
+        named_or_project(given.rules)  # with no project there is nothing to wait for
         with suppress(KeyboardInterrupt):
-            _watch(rules, build)
+            _watch(given)
     else:
-        report_written(build(load_ir(rules)))
+        _build(given)
 
 
-def _notify(notice: Diagnostic) -> None:
-    click.echo(str(notice), err=True)
+def _build(given: Arguments, before_reading: Callable[[Path], None] = lambda file: None) -> None:
+    plan = building.plan(request(given, before_reading))
+    removed = _removed(plan)
+    report_written(plan.write(), removed)
+    for notice in plan.notices:
+        click.echo(str(notice), err=True)
 
 
-def _check(files: dict[Path, str]) -> None:
-    stale = [path for path, text in files.items() if not is_current(path, text)]
-    for path in stale:
-        click.echo(f"{path}: {'stale' if path.exists() else 'missing'}")
-    if stale:
+def _check(plan: building.Plan) -> None:
+    lines = [f"{path}: {'stale' if path.exists() else 'missing'}" for path in changed_files(plan.files)]
+    lines += [f"{path}: no longer built" for path in _removed(plan)]
+    if lines:
+        click.echo("\n".join(lines))
         raise click.exceptions.Exit(1)
     report_written([])
 
 
-def _watch(rules: str, build: Callable[[ir.Brain], list[Path]]) -> None:
-    stamps: dict[Path, tuple[int, int] | None] = {}
-    while True:
-        stamps.clear()
-        try:
-            # Each file is stamped before it is read, so that a save during the build is not missed.
-            report_written(
-                build(load_ir(rules, before_reading=lambda path: stamps.update({path: _stamp(path)})))
-            )
-        except (TreegenError, OSError) as failure:  # an editor or a game may hold a file for a moment
+def _removed(plan: building.Plan) -> list[Path]:
+    return [path for path in plan.stale if path.is_file() and path.name != MANIFEST]
+
+
+def _watch(given: Arguments) -> None:
+    def tell(failure: str) -> None:
+        if failure:
             click.echo(f"{failure}\nthe last good output is kept", err=True)
-        click.echo(f"watching {rules} (Ctrl-C to stop)", err=True)
-        while all(_stamp(path) == stamp for path, stamp in stamps.items()):
-            time.sleep(_POLL_SECONDS)
-        time.sleep(_POLL_SECONDS)  # an editor may still be writing
+        click.echo(f"watching {', '.join(given.rules) or 'the project'} (Ctrl-C to stop)", err=True)
 
-
-def _stamp(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size
+    watching.watch(lambda note: _build(given, note), lambda: rule_files(named_or_project(given.rules)), tell)

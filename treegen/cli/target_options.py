@@ -23,9 +23,11 @@ def checked_targets(
 namespace_option = click.option("--namespace", default="Treegen", show_default=True, help="The C# namespace.")
 
 
-def report_written(written: Sequence[Path]) -> None:
+def report_written(written: Sequence[Path], removed: Sequence[Path] = ()) -> None:
     """Unity's .meta files are only counted, since they outnumber the files that a user looks for."""
-    lines = [f"wrote {path}" for path in written if path.suffix != ".meta"]
-    if metas := len(written) - len(lines):
-        lines.append(f"wrote {counted(metas, '.meta file')}")
+    lines = []
+    for verb, paths in (("removed", removed), ("wrote", written)):
+        lines += [f"{verb} {path}" for path in paths if path.suffix != ".meta"]
+        if metas := sum(path.suffix == ".meta" for path in paths):
+            lines.append(f"{verb} {counted(metas, '.meta file')}")
     click.echo("\n".join(lines) or "up to date", err=True)

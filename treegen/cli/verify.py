@@ -12,7 +12,7 @@ from treegen.cli.table_options import table_options
 from treegen.cli.target_options import checked_targets
 from treegen.diagnostics import Diagnostic, Span, counted, error
 from treegen.project.discovery import is_rule_file, named_or_project, whole_brains
-from treegen.project.files import generated_from
+from treegen.project.marks import generated_from
 from treegen.project.settings import nearest_project
 from treegen.tables import ReadOptions, Table, bind, read_table
 from treegen.verify import toolchain

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from treegen import ir
 from treegen.diagnostics import Diagnostic, Span, TreegenError, error, listing
+from treegen.project.files import real
 from treegen.project.loading import load_ir, read_text
 from treegen.project.settings import PROJECT_FILE, nearest_project, required_project
 
@@ -68,7 +69,7 @@ def find_brains(paths: Sequence[Path], before_reading: Callable[[Path], None] = 
         raise error(f"there is no .tgen file in {listing(paths) or 'this project'}")
     for file in files:
         before_reading(file)
-        if _is_part(file):
+        if is_part(file):
             parts.append(file)
         else:
             load(file)
@@ -113,12 +114,7 @@ def is_rule_file(path: str | Path) -> bool:
     return os.fspath(path).lower().endswith(".tgen")
 
 
-def real(path: str | Path) -> Path:
-    """`Path.resolve`, which would raise at a loop of links."""
-    return Path(os.path.realpath(path))
-
-
-def _is_part(file: Path) -> bool:
+def is_part(file: Path) -> bool:
     with suppress(OSError, TreegenError):  # loading it will say what is wrong
         return is_rule_file(file) and not _BRAIN_LINE.search(read_text(str(file)))
     return False

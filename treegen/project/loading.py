@@ -35,12 +35,12 @@ def load_ir(
     declarations_only: bool = False,
 ) -> ir.Brain:
     """`overrides` gives texts that stand in for files, such as one that is about to be written."""
-    standing_in = {Path(file).resolve(): text for file, text in (overrides or {}).items()}
+    standing_in = {os.path.realpath(file): text for file, text in (overrides or {}).items()}
 
     def read(file: str) -> str:
         if before_reading:
             before_reading(Path(file))
-        text = standing_in.get(Path(file).resolve()) if standing_in else None
+        text = standing_in.get(os.path.realpath(file)) if standing_in else None
         return read_text(file) if text is None else text
 
     file = os.fspath(path)

@@ -47,14 +47,15 @@ public abstract class Learner
 
     private readonly Lessons lessons;
     private readonly LearnedTree tree;
-    private protected readonly double[] Row = new double[Columns.Inputs.Length];
+    protected readonly double[] Row;
 
-    private protected Learner(Settings settings)
+    protected Learner(Layout layout, Settings settings)
     {
+        Row = new double[layout.Inputs.Length];
         settings ??= new Settings();
         float[] edges = settings.LabelBins?.Length > 0 ? (float[])settings.LabelBins.Clone() : null;
-        Criterion criterion = Checked(settings, edges, Columns.Result.Kind == Kind.Category);
-        lessons = new Lessons(settings.Capacity, edges);
+        Criterion criterion = Checked(settings, edges, layout.Result.Kind == Kind.Category);
+        lessons = new Lessons(layout, settings.Capacity, edges);
         Scorer scorer = criterion == Criterion.Mse ? new SquaredError(lessons)
             : criterion == Criterion.Gini ? new Gini(lessons) : (Scorer)new Entropy(lessons);
         var splitter = new Splitter(lessons, scorer, settings, byRatio: criterion == Criterion.GainRatio);
@@ -87,7 +88,7 @@ public abstract class Learner
     /// <exception cref="FormatException">The save is refused, and nothing has changed.</exception>
     public void Load(byte[] saved)
     {
-        List<double[]> rows = SavedLessons.Read(saved);
+        List<double[]> rows = SavedLessons.Read(saved, lessons.Layout);
         lessons.Clear();
         foreach (double[] row in rows) lessons.Add(row, row[row.Length - 1]);
         tree.Grow();
@@ -108,7 +109,7 @@ public abstract class Learner
         return error == null;
     }
 
-    private protected void LearnRow(double feedback)
+    protected void LearnRow(double feedback)
     {
         double result = lessons.Result.Read(feedback);
         if (!double.IsFinite(result))
@@ -117,7 +118,7 @@ public abstract class Learner
         lessons.Add(Row, result);
     }
 
-    private protected double PredictRow()
+    protected double PredictRow()
     {
         double value = tree.Predict(Row);
         return lessons.Result.Kind == Kind.Category ? lessons.Result.Members[(int)value].Number : value;

@@ -40,8 +40,9 @@ internal static class Key
 /// <summary>A ring of lessons. Each input's keys are kept sorted as lessons come, so retraining never sorts.</summary>
 internal sealed class Lessons
 {
-    internal readonly Column[] Inputs = Columns.Inputs;
-    internal readonly Column Result = Columns.Result;
+    internal readonly Column[] Inputs;
+    internal readonly Column Result;
+    internal readonly Layout Layout;
     internal readonly int Capacity, Classes;
     internal readonly int MostRuns;  // of one value in a category's line, and so the most branches of a split
     internal readonly double[] Results;
@@ -51,9 +52,9 @@ internal sealed class Lessons
     private readonly int[] classSizes;
     private int next, classesInUse;
 
-    internal Lessons(int capacity, float[] edges)
+    internal Lessons(Layout layout, int capacity, float[] edges)
     {
-        Capacity = capacity;
+        (Layout, Inputs, Result, Capacity) = (layout, layout.Inputs, layout.Result, capacity);
         this.edges = edges;
         Classes = edges != null ? edges.Length - 1 : Math.Max(Result.Members.Length, 1);
         MostRuns = Math.Min(Inputs.Select(input => input.Members.Length + 1).Append(2).Max(), capacity + 1);

@@ -15,7 +15,7 @@ internal sealed class RuleWriter
 
     internal string Write()
     {
-        text.Append(Columns.InRules);
+        text.Append(lessons.Layout.InRules);
         Body("", "decide", tree.Nodes[0]);
         return text.ToString();
     }

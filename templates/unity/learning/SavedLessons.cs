@@ -13,7 +13,7 @@ internal static class SavedLessons
         var writer = new BinaryWriter(stream);
         writer.Write(Mark);
         writer.Write(Version);
-        writer.Write(Columns.Brain);
+        writer.Write(lessons.Layout.Brain);
         writer.Write(lessons.Inputs.Length);
         foreach (Column column in lessons.Inputs.Append(lessons.Result))
         {
@@ -34,7 +34,7 @@ internal static class SavedLessons
     }
 
     /// <summary>A row for each lesson: its inputs, and then its result.</summary>
-    internal static List<double[]> Read(byte[] saved)
+    internal static List<double[]> Read(byte[] saved, Layout layout)
     {
         var reader = new BinaryReader(new MemoryStream(saved ?? Array.Empty<byte>()));
         Need(saved?.Length >= 12 && reader.ReadUInt32() == Mark, "this is not a learner's save");
@@ -43,7 +43,7 @@ internal static class SavedLessons
         Need(BinaryPrimitives.ReadUInt32LittleEndian(saved.AsSpan(end)) == Checksum(saved, end), "the save is damaged or cut short");
         try
         {
-            List<double[]> rows = ReadRows(reader);
+            List<double[]> rows = ReadRows(reader, layout);
             Need(reader.BaseStream.Position == end, "the save is damaged");
             return rows;
         }
@@ -53,9 +53,9 @@ internal static class SavedLessons
         }
     }
 
-    private static List<double[]> ReadRows(BinaryReader reader)
+    private static List<double[]> ReadRows(BinaryReader reader, Layout layout)
     {
-        Column[] inputs = Columns.Inputs;
+        Column[] inputs = layout.Inputs;
         string brain = reader.ReadString();
         var columns = new List<SavedColumn>();
         for (int left = reader.ReadInt32(); left > 0; left--)
@@ -66,9 +66,9 @@ internal static class SavedLessons
             columns.Add(new SavedColumn(reader, inputs[position], position));
         }
         // With the same inputs, it may be this brain under an earlier name.
-        Need(brain == Columns.Brain || columns.Count == inputs.Length, $"the save is of the brain '{brain}', which has other inputs");
+        Need(brain == layout.Brain || columns.Count == inputs.Length, $"the save is of the brain '{brain}', which has other inputs");
         reader.ReadString();
-        columns.Add(new SavedColumn(reader, Columns.Result, inputs.Length));
+        columns.Add(new SavedColumn(reader, layout.Result, inputs.Length));
 
         int count = reader.ReadInt32();
         Need(count >= 0 && count <= Key.Slots, "the save is damaged");

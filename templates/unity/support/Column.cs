@@ -1,14 +1,25 @@
-internal enum Kind : byte { Float, Int, Bool, Category }
+/// <summary>What the shared code knows of one brain.</summary>
+public sealed class Layout
+{
+    public string Brain, FileStem, InRules, InJson;
+    public Column[] Inputs;
+    public Column Result;
+
+    // A crowd that shares one file parses it once. An entry never changes, so it may outlive a play.
+    internal Tuple<string, BrainFile> LastLoaded;
+}
+
+public enum Kind : byte { Float, Int, Bool, Category }
 
 /// <summary>An input or the result. Its value is a double: NaN if unknown, and a category's position.</summary>
-internal sealed class Column
+public sealed class Column
 {
     internal readonly Kind Kind;
     internal readonly Name Name;
     internal readonly Member[] Members;
     private readonly Dictionary<int, int> positions = new Dictionary<int, int>();
 
-    internal Column(Kind kind, Name name, params Member[] members)
+    public Column(Kind kind, Name name, params Member[] members)
     {
         Kind = kind;
         Name = name;
@@ -47,11 +58,11 @@ internal sealed class Column
 }
 
 /// <summary>A name as its author wrote it, as a rule file spells it, and as a CSV cell.</summary>
-internal readonly struct Name
+public readonly struct Name
 {
     internal readonly string Plain, InRules, InCsv;
 
-    internal Name(string plain, string inRules = null, string inCsv = null)
+    public Name(string plain, string inRules = null, string inCsv = null)
     {
         Plain = plain;
         InRules = inRules ?? plain;
@@ -59,12 +70,12 @@ internal readonly struct Name
     }
 }
 
-internal sealed class Member
+public sealed class Member
 {
     internal readonly int Number;
     internal readonly Name Name;
 
-    internal Member(int number, Name name)
+    public Member(int number, Name name)
     {
         Number = number;
         Name = name;

@@ -3,16 +3,14 @@ public abstract class Mind
 {
     private const int HistoryLength = 12;
 
-    // A crowd that shares one file parses it once. An entry never changes, so it may outlive a play.
-    private static Tuple<string, BrainFile> lastLoaded;
-
+    private readonly Layout layout;
     private readonly Entry[] history = new Entry[HistoryLength];
     private int newest;
     private double clock, waited, owed;
     private bool hasStarted;
-    private protected readonly uint Seed;
+    protected readonly uint Seed;
 
-    private protected Mind(uint seed) => Seed = seed;
+    protected Mind(Layout layout, uint seed) => (this.layout, Seed) = (layout, seed);
 
     /// <summary>Whether behaviour JSON runs in place of the compiled rules.</summary>
     public bool RunsJson => Runner != null;
@@ -23,20 +21,20 @@ public abstract class Mind
     /// <summary>Whether the last decision's result differs from the one before. The first always does.</summary>
     public bool Changed { get; private set; }
 
-    private protected BrainRunner Runner { get; private set; }
+    protected BrainRunner Runner { get; private set; }
 
     /// <summary>Runs behaviour JSON from now on. If it is refused, Error says why and the old behaviour stays.</summary>
     public bool Load(string json)
     {
-        Tuple<string, BrainFile> loaded = lastLoaded;
+        Tuple<string, BrainFile> loaded = layout.LastLoaded;
         if (loaded == null || loaded.Item1 != json)
         {
-            if (!BrainFile.TryLoad(json, out BrainFile file, out string error, Columns.InJson))
+            if (!BrainFile.TryLoad(json, out BrainFile file, out string error, layout.InJson))
             {
                 Error = error;
                 return false;
             }
-            lastLoaded = loaded = Tuple.Create(json, file);
+            layout.LastLoaded = loaded = Tuple.Create(json, file);
         }
         Error = null;
         var runner = new BrainRunner(loaded.Item2, Seed);
@@ -99,9 +97,9 @@ public abstract class Mind
         }
     }
 
-    private protected abstract void ForgetCompiledMemory();
+    protected abstract void ForgetCompiledMemory();
 
-    private protected void Note(float dt, double result, string label, int rule, string compiledFile, int compiledLine)
+    protected void Note(float dt, double result, string label, int rule, string compiledFile, int compiledLine)
     {
         if (dt > 0) clock += dt;
         string file = Runner?.Brain.RuleFile(rule) ?? compiledFile;

@@ -1,17 +1,19 @@
 /// <summary>A CSV file of decisions. Each row reaches the operating system at once, so a crash loses none.</summary>
 public abstract class Recording : IDisposable
 {
-    private readonly Column[] columns = Columns.Inputs.Append(Columns.Result).ToArray();
+    private readonly Column[] columns;
     private readonly StreamWriter file;
     private readonly StringBuilder line = new StringBuilder();
-    private protected readonly double[] Row = new double[Columns.Inputs.Length + 1];
+    protected readonly double[] Row;
 
-    private protected Recording(string folder)
+    protected Recording(Layout layout, string folder)
     {
+        columns = layout.Inputs.Append(layout.Result).ToArray();
+        Row = new double[columns.Length];
         Directory.CreateDirectory(folder);
         for (int number = 1; file == null; number++)
         {
-            FilePath = Path.Combine(folder, Columns.FileStem + "-" + number.ToString("D3", CultureInfo.InvariantCulture) + ".csv");
+            FilePath = Path.Combine(folder, layout.FileStem + "-" + number.ToString("D3", CultureInfo.InvariantCulture) + ".csv");
             file = CreateUnlessTaken(FilePath);
         }
         line.Append("_run,_dt");
@@ -25,7 +27,7 @@ public abstract class Recording : IDisposable
     /// <summary>Closes the file.</summary>
     public void Dispose() => file.Dispose();
 
-    private protected void WriteRow(double result, float dt, int run)
+    protected void WriteRow(double result, float dt, int run)
     {
         // Training skips a row with no result, but refuses a whole file with an infinite one.
         Row[Row.Length - 1] = double.IsFinite(result) ? result : double.NaN;

@@ -1,7 +1,7 @@
-"""The Unity kit: a package with the compiled brain, an agent, a recorder and a learner.
+"""The Unity kit: a package with each brain's compiled rules, agent, recorder and learner.
 
-All but the manifest is in a folder, an assembly and a namespace named after the brain. So kits share no file,
-type or GUID, and the assembly takes in none of the user's scripts.
+A brain's own scripts are in a folder named after it. The support code is written once for an output folder,
+in a namespace and an assembly of that folder's own, so that several folders can share a Unity project.
 """
 
 from treegen import ir
@@ -19,31 +19,43 @@ _SYSTEM = ("", ".Collections.Generic", ".IO", ".Linq", ".Text")
 
 
 def render(brain: ir.Brain, options: Options) -> dict[str, str]:
-    names, namespace = CSharpNames(brain), namespace_text(options.namespace)
-    stem, kit = names.stem, f"{names.stem}Kit"
+    names = CSharpNames(brain)
+    stem = names.stem
     (compiled,) = csharp.render(brain, options).values()  # first, since it refuses a brain that is too large
-    values = {"brain": brain, "namespace": namespace, "stem": stem, **bindings(brain, names)}
+    values = {
+        "brain": brain,
+        "namespace": namespace_text(options.namespace),
+        "kit": f"global::{namespace_text(options.kit)}",
+        "stem": stem,
+        **bindings(brain, names),
+    }
+    roles = {
+        "Core": ("Mind", "Learner", "Recorder"),
+        "Core/Internal": ("Columns",),
+        "Unity": ("Agent", "Inspector", "Tuning"),
+    }
+    scripts = {f"{stem}Kit/Core/{names.file}": compiled} | {
+        f"{stem}Kit/{folder}/{stem}{role}.cs": render_template(f"unity/{role}.cs.jinja", **values)
+        for folder in roles
+        for role in roles[folder]
+    }
+    return package.with_reference(scripts, stem, options.kit)
 
-    def own(role: str) -> str:
-        return render_template(f"unity/{role}.cs.jinja", **values)
 
-    def shared(folder: str, parts: tuple[str, ...], system: tuple[str, ...], *others: str) -> str:
+def shared(options: Options) -> dict[str, str]:
+    kit = namespace_text(options.kit)
+
+    def joined(folder: str, parts: tuple[str, ...], system: tuple[str, ...], *others: str) -> str:
         usings = [f"global::System{each}" for each in sorted((*_SYSTEM, *system))]
         sources = [static_file(f"unity/{folder}/{part}.cs") for part in parts]
-        return render_template("unity/shared.cs.jinja", usings=[*usings, *others], parts=sources, **values)
+        return render_template("unity/shared.cs.jinja", usings=[*usings, *others], parts=sources, kit=kit)
 
-    runtime = csharp_runtime().replace("namespace Treegen.Runtime", f"namespace {namespace}.{kit}.Json")
-    files = {
-        f"Core/{names.file}": compiled,
-        **{f"Core/{stem}{role}.cs": own(role) for role in ("Mind", "Learner", "Recorder")},
-        f"Core/Internal/{stem}Columns.cs": own("Columns"),
-        f"Core/Internal/{stem}Support.cs": shared("support", _SUPPORT, (".Globalization",), "Json"),
-        f"Core/Internal/{stem}Learning.cs": shared(
-            "learning", _LEARNING, (".Buffers.Binary", ".Runtime.CompilerServices")
-        ),
-        f"Core/Internal/{stem}JsonRuntime.cs": runtime.replace("using System", "using global::System"),
-        **{f"Unity/{stem}{role}.cs": own(role) for role in ("Agent", "Tuning", "Inspector")},
-        f"{kit}.asmdef": package.assembly_definition(stem, options.namespace),
+    runtime = csharp_runtime().replace("namespace Treegen.Runtime", f"namespace {kit}.Json")
+    scripts = {
+        "Support": joined("support", _SUPPORT, (".Globalization",), "Json"),
+        "Learning": joined("learning", _LEARNING, (".Buffers.Binary", ".Runtime.CompilerServices")),
+        "JsonRuntime": runtime.replace("using System", "using global::System"),
     }
-    files = {"package.json": package.manifest(stem)} | {f"{kit}/{path}": text for path, text in files.items()}
-    return files | package.metas(files, stem)
+    return package.with_support(
+        {f"{package.SUPPORT}/Core/{name}.cs": text for name, text in scripts.items()}, options.kit
+    )

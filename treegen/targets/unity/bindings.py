@@ -44,7 +44,7 @@ def bindings(brain: ir.Brain, names: CSharpNames) -> dict[str, object]:
 
     def column(name: str, type: ir.Type, header: str) -> str:
         table = f", {tables[type]}" if type in tables else ""
-        return f"Kind.{_KINDS.get(type, 'Category')}, {_name(name, header)}{table}"
+        return f"Kit::Kind.{_KINDS.get(type, 'Category')}, {_name(name, header)}{table}"
 
     result, result_field = (ir.FLOAT, "Value") if brain.returns_float else (ir.ACTION, "Action")
     # Tables are read without the spaces round a header, and a column may match an input in snake case.
@@ -80,7 +80,7 @@ def bindings(brain: ir.Brain, names: CSharpNames) -> dict[str, object]:
 
 def _name(name: str, in_csv: str) -> str:
     spellings = [name, name_text(name), csv_cell(in_csv)]
-    return f"new Name({', '.join(map(string_literal, spellings if len(set(spellings)) > 1 else [name]))})"
+    return f"new({', '.join(map(string_literal, spellings if len(set(spellings)) > 1 else [name]))})"
 
 
 def _number(field: str, type: ir.Type, optional: bool = False) -> str:
