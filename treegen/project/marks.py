@@ -15,7 +15,7 @@ _CODE = re.compile(
     r"""(?:(?: from (.+))?\. Edit the rules and build again: changes here are lost\."""
     r"""|\. (?:Build again to change it|Runs behaviour JSON|This schema is the same)|",\n *"references?")"""
 )
-_REPORT = re.compile(rf'\{{\s*"generator": "{GENERATED_MARK}"')
+_REPORT = re.compile(rf'\{{\s*(?:"version": \d+,\s*)?"generator": "{GENERATED_MARK}"')
 _SEAL = re.compile(rf"(?<={GENERATED_MARK}), which draws it again only while it is unedited \((\w{{16}})\)")
 # Version 0.1 sealed no picture. Its Markdown is known by having no line but those that it wrote.
 _UNSEALED = re.compile(
