@@ -1,6 +1,7 @@
 """`treegen build` and `treegen fmt` as whole processes, from a small file to ten times a large one."""
 
 import random
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -40,8 +41,25 @@ def _shared(chance: random.Random, levels: int) -> str:
     return f"{HEAD}let v0 = x0\n{lets}{trees}{last}"
 
 
+def _project(chance: random.Random, brains: int) -> Row:
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder, "Assets/Brains")
+        for number in range(brains):
+            Path(folder, f"{number}.tgen").write_text(_flat(chance, 7).replace("Npc", f"Npc{number}"))
+
+        def afresh() -> None:
+            shutil.rmtree(output, ignore_errors=True)
+            process([*TREEGEN, "build", folder, "--to", "unity", "-o", output])()
+
+        (seconds,) = best_times(afresh, repeats=3)
+        lines = sum(path.read_bytes().count(b"\n") for path in output.rglob("*.cs"))
+        return Row(f"`build --to unity`, {brains} brains of 8 rules", seconds, note=f"{lines:,} lines of C#")
+
+
 def run(quick: bool) -> Iterator[Row]:
     chance = random.Random(fresh_seed())
+    for brains in (20,) if quick else (20, 200):
+        yield _project(chance, brains)
     with tempfile.TemporaryDirectory() as folder:
         rules = Path(folder, "npc.tgen")
 

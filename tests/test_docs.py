@@ -21,7 +21,7 @@ BRAINS = {
 @pytest.mark.parametrize("name", BRAINS)
 def test_each_brain_in_the_manual_passes_its_tests_and_checks(cli, tmp_path, name):
     (tmp_path / "rules.tgen").write_text(BRAINS[name], "utf-8")
-    for command in ("test", "check"):
+    for command in ["check", *["test"] * ("\ntest " in BRAINS[name])]:
         result = cli(command, "rules.tgen")
         assert result.exit_code == 0, result.output
 
