@@ -24,7 +24,14 @@ def train(cli, write):
     """Trains columns into npc.tgen for the target `act`. The result has the written `brain` and `text`."""
 
     def run(columns, *flags, status=0):
-        result = cli("train", write(columns), "--target", "act", "-o", "npc.tgen", *flags)
+        result = cli(
+            "train",
+            write(columns),
+            *([] if "--target" in flags else ["--target", "act"]),
+            "-o",
+            "npc.tgen",
+            *flags,
+        )
         assert result.exit_code == status, result.stderr
         if status == 0:
             result.text = Path("npc.tgen").read_text(encoding="utf-8")

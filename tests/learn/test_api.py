@@ -9,7 +9,7 @@ import pytest
 
 import treegen
 from treegen.cli.train import command
-from treegen.learn import estimates
+from treegen.learn import fitting
 
 X = [1, 2, 3, 1] * 5
 Move = Enum("Move", ["LEFT", "RIGHT"])
@@ -78,14 +78,14 @@ def test_a_callers_columns_reach_the_learner_uncopied(monkeypatch):
     matrix = np.random.default_rng(0).random((50_000, 40), np.float32)
     table = {f"x{at}": matrix[:, at] for at in range(40)} | {"act": (matrix[:, 0] > 0.5).astype(int)}
     treegen.train({"x": X, "act": list("abca") * 5}, "act")  # so that imports are not counted
-    peaks, fit = [], estimates.fit
+    peaks, fit = [], fitting.fit
 
     def measured(*given):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
         return fit(*given)
 
-    monkeypatch.setattr(estimates, "fit", measured)
+    monkeypatch.setattr(fitting, "fit", measured)
     tracemalloc.start()
     treegen.train(table, "act", algorithm="cart", max_leaves=2)
     assert peaks[0] < matrix.nbytes / 3

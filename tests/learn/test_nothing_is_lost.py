@@ -118,7 +118,7 @@ def test_code_built_from_another_rule_file_of_the_same_brain_name_stays(cli, exa
     table = examples / "restaurant.csv"
     result = cli("train", table, "--target", "WillWait", "--name", "Guard", "-o", "b.tgen", "--to", "python")
     assert result.exit_code == 1
-    assert "built from guard.tgen" in result.stderr
+    assert "would replace the brain 'Guard'" in result.stderr
     assert (tmp_path / "guard.py").read_bytes() == built
 
 

@@ -9,7 +9,7 @@ import treegen
 from treegen import ir
 from treegen.cli.progress import ProgressLine
 from treegen.diagnostics import display_width
-from treegen.learn import estimates
+from treegen.learn import fitting
 from treegen.tables import Column
 
 
@@ -21,8 +21,8 @@ def random():
 @pytest.fixture
 def fits(monkeypatch):
     """The problem and the settings of each fit."""
-    calls, fit = [], estimates.fit
-    monkeypatch.setattr(estimates, "fit", lambda *given: calls.append(given[:2]) or fit(*given))
+    calls, fit = [], fitting.fit
+    monkeypatch.setattr(fitting, "fit", lambda *given: calls.append(given[:2]) or fit(*given))
     return calls
 
 
@@ -42,9 +42,9 @@ def test_a_derived_value_is_a_let_over_raw_inputs(train, predict, random):
 
 def test_bin_edges():
     column = Column("x", "float", np.array([0, 1, 2, 3, 4, 5, 6, 7, 100, np.nan]))
-    assert estimates.bin_edges(column, 4, "quantile") == [2, 4, 6]
-    assert estimates.bin_edges(column, 4, "width") == [25, 50, 75]
-    assert estimates.bin_edges(Column("x", "int", np.array([0] * 9 + [3])), 4, "quantile") == [3]
+    assert fitting.bin_edges(column, 4, "quantile") == [2, 4, 6]
+    assert fitting.bin_edges(column, 4, "width") == [25, 50, 75]
+    assert fitting.bin_edges(Column("x", "int", np.array([0] * 9 + [3])), 4, "quantile") == [3]
 
 
 def test_rules_cut_only_at_the_edges_of_bins(train, predict):
@@ -120,7 +120,10 @@ def test_weights_and_balance_outvote_the_common_action(train, predict):
 def test_choose_imitates_a_mix(train):
     brain = train({"x": [0] * 100 + [1] * 100, "act": ["a"] * 170 + ["b"] * 30}, "--choose").brain
     [choice] = brain.chooses
-    assert [(option.weight, option.body[0].action) for option in choice.options] == [(70, "a"), (30, "b")]
+    assert [(option.weight.value, option.body[0].action) for option in choice.options] == [
+        (70, "a"),
+        (30, "b"),
+    ]
     assert ir.Act in map(type, brain.rules)
 
 

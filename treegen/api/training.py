@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import asdict, dataclass, fields
 from functools import cache
 from pathlib import Path
@@ -52,7 +53,7 @@ class Training:
 
 def train(
     table: Any,
-    target: str,
+    target: str | Sequence[str],
     *,
     drop: str | Iterable[str] = (),
     keep: str | Iterable[str] = (),
@@ -72,6 +73,8 @@ def train(
     weight: str | None = None,
     balanced: bool = False,
     choose: bool = False,
+    pairs: bool = True,
+    memory: bool = False,
     schema: PathLike | None = None,
     tree: str | None = None,
     name: str | None = None,
@@ -98,7 +101,11 @@ def train(
     for repeated in ("drop", "keep", "categorical", "derive"):
         some = given[repeated]
         given[repeated] = tuple(map(str, [some] if isinstance(some, str | int) else some))
-    for column in ("target", "group", "weight"):  # a frame's columns may be numbered
+    targets = [str(each) for each in target] if isinstance(target, list | tuple) else [str(target)]
+    if not targets:
+        raise UsageError("target must name at least one column")
+    given["target"], given["arguments"] = targets[0], tuple(targets[1:])
+    for column in ("group", "weight"):  # a frame's columns may be numbered
         given[column] = None if given[column] is None else str(given[column])
     options = Options(**{field.name: given[field.name] for field in fields(Options)})
     destination = Destination(
@@ -122,6 +129,7 @@ def run(
     destination: Destination,
     reporting: bool,
     progress: Progress | None = None,
+    processes: Executor | None = None,
 ) -> Training:
     """Nothing is written unless all of it can be."""
     if options.tree and schema_path is None:
@@ -140,6 +148,7 @@ def run(
         file_stem=output.stem if output else None,
         reporting=reporting,
         progress=progress,
+        processes=processes,
     )
     brain, report = learned.brain, learned.report
     rules = cache(lambda: files.sealed(learned.rules()))

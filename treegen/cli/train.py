@@ -42,7 +42,13 @@ def _choice(flag: str, choices: str, help: str, default: str | None = None) -> _
 
 @click.command("train")
 @click.argument("data", nargs=-1, required=True)
-@click.option("--target", required=True, metavar="COL", help="The column of actions or numbers to learn.")
+@click.option(
+    "--target",
+    required=True,
+    multiple=True,
+    metavar="COL",
+    help="The column of actions or numbers to learn. Further ones are learned as arguments.",
+)
 @click.option(
     "-o", "--output", metavar="RULES.tgen", help="The rule file to write.  [default: print the rules]"
 )
@@ -84,6 +90,10 @@ def _choice(flag: str, choices: str, help: str, default: str | None = None) -> _
     "--label-bins", callback=_edges, metavar="EDGES", help="Score a numeric target by these buckets."
 )
 @click.option("--choose", is_flag=True, help="Write mixed leaves as `choose`, to imitate a player's variety.")
+@click.option(
+    "--pairs/--no-pairs", default=True, help="Whether one test may compare or add up several inputs."
+)
+@click.option("--memory", is_flag=True, help="Also learn from current, elapsed and since, in a timeline.")
 @_number("--seed", "Seeds the folds and the search.", 0)
 @_number(
     "--folds", "Cross-validate on N folds, or 0 for no held-out estimate.  [default: by the table's size]"
@@ -97,6 +107,7 @@ def _choice(flag: str, choices: str, help: str, default: str | None = None) -> _
 @table_options
 def command(
     data: tuple[str, ...],
+    target: tuple[str, ...],
     output: str | None,
     to: tuple[str, ...],
     namespace: str,
@@ -121,7 +132,13 @@ def command(
         with closing(ProgressLine()) as progress:
             destination = Destination(rule_file, to, namespace, report_file, force)
             done = training.run(
-                list(data), Options(**flags), read_options, schema, destination, True, progress
+                list(data),
+                Options(target[0], target[1:], **flags),
+                read_options,
+                schema,
+                destination,
+                True,
+                progress,
             )
     except UsageError as failure:
         raise click.UsageError(failure.diagnostics[0].message) from None

@@ -78,6 +78,9 @@ def signature_changes(earlier: ir.Brain, brain: ir.Brain) -> Iterator[Diagnostic
             )
         if old.name in now and now[old.name].optional and not old.optional:
             changes.append(f"'{old.name}' has gaps in this table, so it gained `?` and may now be unknown")
+    for name, action in earlier.action_named.items():
+        if name in brain.action_named and brain.action_named[name].arguments != action.arguments:
+            changes.append(f"the arguments of '{name}' have changed")
     return (
         Diagnostic(change, hint="update the code that calls this brain", severity="warning")
         for change in changes

@@ -3,19 +3,22 @@
 Each fold repeats the whole of training on its own rows: the bins, the tree, and the choice of its size.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from treegen.arrays import Array
-from treegen.learn.options import Binning, Options
-from treegen.learn.preparation import Setup
+from treegen.learn.fitting import features_seen, fit_problem, fit_rows
+from treegen.learn.options import Options
+from treegen.learn.preparation import Setup, with_memory
 from treegen.learn.scores import ActionScores, Scores, score_actions, score_numbers
-from treegen.learn.trees import Criterion, FittedTree, Problem, Progress, Trace, fit, make_folds
+from treegen.learn.trees import Criterion, FittedTree, Problem, Progress, make_folds
 from treegen.learn.trees.folds import Fold, Method, with_groups
 from treegen.learn.trees.pruning import cut_back
-from treegen.tables import Column
+from treegen.tables import Table
 
 _FOLDS = 5
 # Past this many held-out rows, another fold costs as much as training and adds little certainty.
@@ -25,11 +28,13 @@ _ENOUGH_ROWS_IN_FEW_GROUPS = 100_000
 _DEEPEST_COMPARED = 8
 
 _SMALLER_SIZES = (8, 16, 32, 64)
+_QUICK_LEAVES, _ROWS_FOR_A_HINT, _FEWEST_ROWS_GAINED = 24, 12_000, 8
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    scores: Scores
+    scores: Scores  # of the first target
+    arguments: dict[str, Scores]  # on the rows whose action was right
     folds: int  # into which the rows were divided
     folds_run: int
     method: Method  # what was held out whole
@@ -46,58 +51,43 @@ class Trial:
     score: float  # accuracy, or RMSE for numbers
 
 
-def learn(
-    problem: Problem, options: Options, progress: Progress | None = None, trace: Trace | None = None
-) -> FittedTree:
-    settings = options.settings
-    if options.bins is not None:
-        numeric = {
-            at: column for at, column in enumerate(problem.features) if column.kind in ("float", "int")
+class Estimate:
+    """The held-out estimate. Given processes, its trees are fitted while the caller fits the real one."""
+
+    def __init__(self, setup: Setup, options: Options, processes: Executor | None = None) -> None:
+        self._setup, self._options = setup, options
+        self._problem, self._method, self._folds = _folds(setup, options)
+        self._run = self._folds[: options.folds or _folds_needed(self._folds, self._problem.groups)]
+        self._trees: list[Callable[[], FittedTree]] = []
+        for rows, _ in self._run:
+            # A tree is sent back by recursion, which the greedy algorithms' deepest ones would exhaust.
+            if processes and setup.timeline is None and options.algorithm == "auto":
+                self._trees.append(processes.submit(fit_problem, setup.problem.take(rows), options).result)
+            else:
+                self._trees.append(partial(fit_rows, setup, options, rows))
+
+    def finish(self, leaves: int, progress: Progress) -> HeldOut | None:
+        """None where there is only one row. `leaves` is the size of the written tree."""
+        trees = []
+        for at, fitted in enumerate(self._trees):
+            progress("making the held-out estimate", at / len(self._trees))
+            trees.append(fitted())
+        if not trees:
+            return None
+        tests = partial(_tested, self._setup, self._problem, self._run)
+        is_large = leaves > _SMALLER_SIZES[-1] and not self._problem.arguments
+        by_leaves = {
+            size: _headline(tests([cut_back(tree, size) for tree in trees])[0])
+            for size in _SMALLER_SIZES
+            if is_large
         }
-        cuts = {at: bin_edges(column, options.bins, options.binning) for at, column in numeric.items()}
-        settings = replace(settings, cuts=cuts)
-    return fit(problem, settings, progress, trace)
+        group = self._setup.group if self._method == "groups" else None
+        return HeldOut(*tests(trees), len(self._folds), len(self._run), self._method, group, by_leaves)
 
 
-def bin_edges(column: Column, bins: int, binning: Binning) -> list[float]:
-    """The inner edges. A value on an edge belongs to the bin above it."""
-    values = column.values.astype(np.float64)
-    values = values[np.isfinite(values)]
-    if not len(values):
-        return []
-    shares = np.arange(1, bins) / bins
-    edges = np.quantile(values, shares) if binning == "quantile" else values.min() + np.ptp(values) * shares
-    # An edge at the least value would cut nothing off, so there the next value up opens the second bin.
-    if (edges <= values.min()).any() and len(above := values[values > values.min()]):
-        edges = np.where(edges <= values.min(), above.min(), edges)
-    with np.errstate(over="ignore"):
-        rounded: list[float] = np.unique(
-            np.ceil(edges) if column.kind == "int" else edges.astype(np.float32)
-        ).tolist()
-    return rounded
-
-
-def hold_out(setup: Setup, options: Options, leaves: int, progress: Progress) -> HeldOut | None:
-    """None where it was not wanted, or there is only one row. `leaves` is the size of the written tree."""
-    if options.folds == 0:
-        return None
-    problem, method, folds = _folds(setup, options)
-    if not folds:
-        return None
-    run = folds if options.folds else folds[: _folds_needed(folds, problem.groups)]
-    trees = []
-    for at, (training, _) in enumerate(run):
-        progress("making the held-out estimate", at / len(run))
-        trees.append(learn(setup.problem.take(training), options))
-    sizes = _SMALLER_SIZES if leaves > _SMALLER_SIZES[-1] else ()
-    by_leaves = {
-        size: _headline(_held_out_scores(setup, problem, run, [cut_back(tree, size) for tree in trees]))
-        for size in sizes
-    }
-    scores = _held_out_scores(setup, problem, run, trees)
-    return HeldOut(
-        scores, len(folds), len(run), method, setup.group if method == "groups" else None, by_leaves
-    )
+def training_scores(setup: Setup, tree: FittedTree) -> Scores:
+    everyone = np.arange(setup.problem.size)
+    return _tested(setup, setup.problem, [(everyone, everyone)], [tree])[0]
 
 
 def compare(setup: Setup, options: Options, progress: Progress) -> list[Trial]:
@@ -112,16 +102,84 @@ def compare(setup: Setup, options: Options, progress: Progress) -> list[Trial]:
         for depth in depths:
             progress("comparing criteria and depths", len(trials) / len(criteria) / len(depths))
             tried = replace(options, algorithm=algorithm, criterion=criterion, max_depth=depth)
-            trees = [learn(setup.problem.take(training), tried) for training, _ in folds]
-            trials.append(Trial(criterion, depth, _headline(_held_out_scores(setup, problem, folds, trees))))
+            trees = [fit_rows(setup, tried, training) for training, _ in folds]
+            trials.append(Trial(criterion, depth, _headline(_tested(setup, problem, folds, trees)[0])))
     return trials
 
 
-def score(setup: Setup, problem: Problem, rows: Array | slice, decided: Array) -> Scores:
-    weights, groups = (None if each is None else each[rows] for each in (setup.weights, problem.groups))
-    if problem.classes:
-        return score_actions(problem.classes, problem.target[rows], decided, weights, groups)
-    return score_numbers(problem.target[rows], decided, weights, groups)
+def memory_would_give(table: Table, setup: Setup, options: Options) -> tuple[float, float] | None:
+    """The accuracy of quick trees without `--memory` and with it, where that clearly helps."""
+    if options.memory or table.runs is None or len(setup.problem.classes) < 2 or options.tree:
+        return None
+    quick = replace(
+        options, algorithm="cart", criterion=None, max_leaves=_QUICK_LEAVES, trace=False, choose=False
+    )
+    rows = np.flatnonzero(~table.column(setup.target).unknown)[:_ROWS_FOR_A_HINT]
+    timed = with_memory(
+        replace(setup, problem=setup.problem.take(np.arange(len(rows)))),
+        table.take(np.arange(rows[-1] + 1)),
+        rows,
+    )
+    timed = replace(timed, problem=replace(timed.problem, arguments=(), takes=()))
+    problem, _, folds = _folds(timed, quick)
+    folds = folds[: _folds_needed(folds, None)][:2]
+    if not folds:
+        return None
+    plain = replace(
+        timed,
+        problem=replace(timed.problem, features=timed.problem.features[: len(setup.refs)]),
+        timeline=None,
+    )
+    without, helped = (
+        _tested(each, problem, folds, [fit_rows(each, quick, training) for training, _ in folds])[0]
+        for each in (plain, timed)
+    )
+    gain = _headline(helped) - _headline(without)
+    is_clear = gain > max((1 - _headline(without)) / 5, _FEWEST_ROWS_GAINED / helped.rows)
+    return (_headline(without), _headline(helped)) if is_clear else None
+
+
+def _tested(
+    setup: Setup, problem: Problem, folds: Sequence[Fold], trees: Sequence[FittedTree]
+) -> tuple[Scores, dict[str, Scores]]:
+    """The scores of the first target and of the arguments, with each tree tested on its fold's held rows."""
+    decided = np.full((1 + len(problem.arguments), problem.size), np.nan)
+    for tree, (_, held) in zip(trees, folds, strict=True):
+        features = features_seen(setup, tree)
+        if len(held) < problem.size:
+            used = tree.features_used
+            features = tuple(
+                column.take(held) if at in used else column for at, column in enumerate(features)
+            )
+        decided[0, held] = tree.predict(features, len(held))
+        for at in range(len(problem.arguments)):
+            decided[1 + at, held] = tree.predict_argument(at, features, len(held))
+
+    def scored(recorded: Array, labels: Sequence[str], given: Array, rows: Array) -> Scores:
+        weights, groups = (None if each is None else each[rows] for each in (setup.weights, problem.groups))
+        if labels:
+            return score_actions(labels, recorded[rows], given[rows].astype(np.intp), weights, groups)
+        return score_numbers(recorded[rows], given[rows], weights, groups)
+
+    rows = np.concatenate([held for _, held in folds])
+    right = rows[
+        (decided[0, rows] == problem.target[rows])
+        & (True if setup.weights is None else setup.weights[rows] > 0)
+    ]
+    arguments = {}
+    for column, given in zip(problem.arguments, decided[1:], strict=True):
+        if len(
+            known := right[
+                (given[right] >= 0 if column.categories else np.isfinite(given[right]))
+                & np.isfinite(column.values[right])
+                & ~column.unknown[right]
+            ]
+        ):
+            labels = ("false", "true") if column.kind == "bool" else column.categories
+            arguments[column.name] = scored(column.values, labels, given, known)
+    if setup.is_arguments_only and arguments:
+        return next(iter(arguments.values())), arguments
+    return scored(problem.target, problem.classes, decided[0], rows), arguments
 
 
 def _headline(scores: Scores) -> float:
@@ -150,13 +208,3 @@ def _folds_needed(folds: Sequence[Fold], groups: Array | None) -> int:
         if len(held) >= _ENOUGH_ROWS and varied:
             return count
     return len(folds)
-
-
-def _held_out_scores(
-    setup: Setup, problem: Problem, folds: Sequence[Fold], trees: Sequence[FittedTree]
-) -> Scores:
-    helds = [held for _, held in folds]
-    decided = [
-        tree.predict(problem.take(held).features, len(held)) for tree, held in zip(trees, helds, strict=True)
-    ]
-    return score(setup, problem, np.concatenate(helds), np.concatenate(decided))

@@ -13,12 +13,12 @@ from treegen.learn.trees import FittedTree
 from treegen.tables import Column
 
 
-def findings(setup: Setup, options: Options, tree: FittedTree, block: ir.Block) -> Iterator[Diagnostic]:
+def findings(setup: Setup, options: Options, tree: FittedTree) -> Iterator[Diagnostic]:
     place = Span(setup.table.name)
     if ids := [f"'{name}'" for name, why in setup.left_out.items() if why.startswith(roles.IDENTIFIER)]:
         message = f"left out what looks like an identifier: {listing(ids)}"
         yield Diagnostic(message, place, "--keep COL learns from such a column anyway", "notice")
-    if not tree.root.children and (cause := _why_one_leaf(setup, options)):
+    if not tree.features_used and (cause := _why_one_leaf(setup, options)):
         yield Diagnostic(f"{cause}, so the brain always gives the same result", place, severity="warning")
     if tree.never_decided and not options.balanced and options.max_leaves != 1:
         message = f"no rule decides {listing(tree.never_decided)}"
@@ -31,7 +31,7 @@ def findings(setup: Setup, options: Options, tree: FittedTree, block: ir.Block) 
         )
         yield Diagnostic(message, setup.brain.span, "put rules that should win before its call", "notice")
     vouched = roles.vouched_for(setup.table, options)
-    reads = setup.brain.read_by(expr for statement in ir.walk(block) for expr in ir.evaluated_by(statement))
+    reads = setup.brain.read_by(setup.refs[at] for at in tree.features_used)
     for each in setup.brain.inputs:
         name = setup.column_of.get(each.name)
         if name and name not in vouched and ir.Ref(each.name, each.type) in reads:
@@ -47,7 +47,7 @@ def _why_one_leaf(setup: Setup, options: Options) -> str:
     problem, target = setup.problem, setup.table.column(options.target)
     if problem.size == 1:
         return "there is only one row to learn from"
-    if problem.target.min() == problem.target.max():
+    if problem.target.min() == problem.target.max() and not setup.is_arguments_only:
         value = problem.classes[0] if problem.classes else f"{problem.target[0]:g}"
         return f"the target '{target.name}' is constant: every row has the one value {value}"
     if not any(map(_varies, problem.features)):

@@ -35,9 +35,10 @@ class UsageError(TreegenError):
 
 @dataclass(frozen=True)
 class Options:
-    """Each field is the flag of the same name."""
+    """Each field is the flag of the same name, but `arguments`, which are the targets after the first."""
 
     target: str
+    arguments: Sequence[str] = ()
     drop: Sequence[str] = ()
     keep: Sequence[str] = ()
     categorical: Sequence[str] = ()
@@ -56,6 +57,8 @@ class Options:
     weight: str | None = None
     balanced: bool = False
     choose: bool = False
+    pairs: bool = True
+    memory: bool = False
     tree: str | None = None
     name: str | None = None
     seed: int = 0
@@ -71,6 +74,10 @@ class Options:
             value = getattr(self, field)
             if value is not None and not (isinstance(value, Integral) and int(value) >= least):
                 raise UsageError(f"{_flag(field)} must be a whole number of at least {least}, not {value!r}")
+        if self.target in self.arguments or len(set(self.arguments)) < len(self.arguments):
+            raise UsageError("each --target must be another column")
+        if self.arguments and (self.label_bins is not None or self.compare):
+            raise UsageError("--label-bins and --compare take only one --target")
         if self.folds == 1:
             raise UsageError("--folds must be 2 or more, or 0 for no held-out estimate")
         if (self.bins or 0) > MAX_BINS:
@@ -94,7 +101,15 @@ class Options:
         if self.task == task:
             return f"--task {task}"
         if task == "classify":
-            return "--balanced" if self.balanced else "--choose" if self.choose else ""
+            return (
+                "--balanced"
+                if self.balanced
+                else "--choose"
+                if self.choose
+                else "--memory"
+                if self.memory
+                else ""
+            )
         if self.label_bins is not None:
             return "--label-bins"
         return "--criterion mse" if self.criterion == "mse" else ""
@@ -110,6 +125,7 @@ class Options:
             min_samples_leaf=self.min_samples_leaf,
             label_bins=None if self.label_bins is None else tuple(map(float, self.label_bins)),
             mixed_leaves=self.choose,
+            pairs=self.pairs,
             seed=self.seed,
         )
 

@@ -7,6 +7,7 @@ import numpy as np
 from treegen import ir
 from treegen.arrays import Array
 from treegen.diagnostics import Span, error, listing
+from treegen.learn.arguments import SOLE_ACTION
 from treegen.learn.options import Options, Task
 from treegen.tables.table import MAX_CATEGORIES, Column, Table
 
@@ -20,9 +21,19 @@ class ChosenTask(NamedTuple):
 
 
 def choose_task(
-    table: Table, options: Options, schema: ir.Brain | None, earlier: ir.Brain | None
+    table: Table, options: Options, schema: ir.Brain | None, earlier: ir.Brain | None, no_actions: bool
 ) -> ChosenTask:
     """`earlier` is a brain that was learned for the same target, and that a game may be calling."""
+    if no_actions:
+        if flag := options.asking_for("classify"):
+            raise error(
+                f"{flag} is for a column of actions, and '{options.target}' is an argument", Span(table.name)
+            )
+        return ChosenTask("regress", "the targets are the arguments of one action")
+    if options.arguments:
+        if flag := options.asking_for("regress"):
+            raise error(f"{flag} was given, but column '{options.target}' holds text", Span(table.name))
+        return ChosenTask("classify", "the first target holds the actions")
     target = table.column(options.target)
     chosen = _asked_task(options) or _earlier_task(earlier, target) or _natural_task(target)
     if schema is not None and (schema.actions or schema.trees):
@@ -50,7 +61,7 @@ def _asked_task(options: Options) -> ChosenTask | None:
 
 
 def _earlier_task(earlier: ir.Brain | None, target: Column) -> ChosenTask | None:
-    if earlier is None:
+    if earlier is None or list(earlier.action_named) == [SOLE_ACTION]:
         return None
     if earlier.returns_float:
         return ChosenTask("regress", "the rule file returns float (--task changes that)")

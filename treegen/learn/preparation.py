@@ -9,14 +9,16 @@ import numpy as np
 from treegen import ir
 from treegen.arrays import Array
 from treegen.batch import Frame
-from treegen.diagnostics import Diagnostic, Span
+from treegen.diagnostics import Diagnostic, Span, error
 from treegen.ir.labels import in_order
 from treegen.ir.notation import name_text
-from treegen.learn import outcomes, roles, schemas
+from treegen.learn import arguments, outcomes, roles, schemas
 from treegen.learn.declarations import as_members, declare_actions, declare_inputs, signature_changes
 from treegen.learn.deriving import with_derived
+from treegen.learn.evaluation import recorded_outcomes
 from treegen.learn.options import Options
-from treegen.learn.trees import Problem
+from treegen.learn.timelines import Timeline
+from treegen.learn.trees import FittedTree, Problem, to_block
 from treegen.learn.weights import balanced, row_groups, row_weights
 from treegen.tables import Column, Table
 from treegen.tables.names import matched
@@ -29,73 +31,144 @@ class Setup:
     table: Table  # the rows that are learned from
     target: str  # as the table spells it
     brain: ir.Brain  # the declarations, and a schema's hand-written trees
+    tree_name: str  # of the tree that is learned
     derived: tuple[ir.Let, ...]
     task: outcomes.ChosenTask
     problem: Problem
-    refs: tuple[ir.Ref, ...]  # for each feature
+    refs: tuple[ir.Expr, ...]  # for each feature
     acts: tuple[ir.Act, ...]  # for each class
     weights: Array | None  # the user's own, without the balancing of classes
     group: str | None
     left_out: dict[str, str]
     notices: tuple[Diagnostic, ...]
+    timeline: Timeline | None = None  # where the last features are memory
 
     @cached_property
     def column_of(self) -> dict[str, str]:
         """The table's spelling of each input that it has."""
         return matched([each.name for each in self.brain.inputs], self.table.columns)
 
+    @property
+    def is_arguments_only(self) -> bool:
+        """Whether there is one action, and the targets are its arguments."""
+        return self.task.task == "regress" and bool(self.problem.arguments)
 
-def prepare(table: Table, options: Options, schema: ir.Brain | None, earlier: ir.Brain | None) -> Setup:
+    def brain_with(self, tree: FittedTree) -> ir.Brain:
+        block = to_block(
+            tree, self.brain, self.refs, self.acts, [each.name for each in self.problem.arguments]
+        )
+        if self.tree_name != ir.DECIDE:
+            return schemas.with_tree(self.brain, self.tree_name, block)
+        return ir.numbered(replace(self.brain, trees=(ir.Tree(ir.DECIDE, block),)))
+
+
+def prepare(whole: Table, options: Options, schema: ir.Brain | None, earlier: ir.Brain | None) -> Setup:
     """`earlier` is the brain that the output file holds now."""
+    target = whole.column(options.target).name
+    table, reached = whole, np.ones(whole.size, np.bool_)
+    no_actions = arguments.has_no_action_column(whole, options, schema)
     if schema is not None and options.tree is not None:
-        reached = schemas.rows_reaching(schema, options.tree, table, options.target, options.seed)
-        table = table.take(reached)
-    table = table.labelled(options.target)
-    target = table.column(options.target).name
+        reached = schemas.rows_reaching(
+            schema, options.tree, whole, None if no_actions else target, options.seed
+        )
+        table = whole.take(reached)
+    table = table.labelled(target)
     same_question = earlier is not None and earlier.doc.startswith(purpose(target))
-    task = outcomes.choose_task(table, options, schema, earlier if same_question else None)
-    left_out = roles.left_out(table, options, schema)
+    task = outcomes.choose_task(table, options, schema, earlier if same_question else None, no_actions)
+    earlier = earlier or _NOTHING
+    argument_columns = arguments.argument_columns(table, options, schema)
+    left_out = roles.left_out(table, options, schema, argument_columns.values())
     notices = list(table.notices)
     if schema is None:
-        brain, features = _from_table(table, options, left_out, earlier or _NOTHING)
-        notices += signature_changes(earlier or _NOTHING, brain)
+        brain, features = _from_table(table, options, left_out, earlier)
     else:
         brain, features = schema, _from_schema(table, schema, left_out, notices)
-    written_lets = schemas.usable_lets(brain, [column.name for column in features])
+    lists = matched(brain.record_of, getattr(table, "lists", ()))
+    written_lets = schemas.usable_lets(brain, [column.name for column in features], lists)
     brain, lets_before = with_derived(options, brain), len(brain.lets)
     derived = brain.lets[lets_before:]
     # Ties go to the leftmost feature, and whoever named a quantity would rather read that name.
     features = [*_let_features([*derived, *written_lets], brain, table), *features]
+    refs: list[ir.Expr] = [ir.Ref(column.name, brain.values[column.name].type) for column in features]
 
     weights = row_weights(table, options.weight)
     group, groups = row_groups(table, options.group)
     acts: list[ir.Act] = []
-    if task.task == "regress":
-        problem = Problem(
-            tuple(features), outcomes.target_numbers(table, options.target), (), weights, groups
-        )
+    if task.task == "regress" and not no_actions:
+        problem = Problem(tuple(features), outcomes.target_numbers(table, target), (), weights, groups)
     else:
-        brain, labels = _classes(table, options.target, brain, earlier or _NOTHING)
-        learning_weights = balanced(labels.values, weights) if options.balanced else weights
-        problem = Problem(tuple(features), labels.values, labels.categories, learning_weights, groups)
-        for act, notice in schemas.acts_for(brain, labels, table, options.tree):
+        brain, labels, passed = _actions(
+            table, None if no_actions else target, argument_columns, brain, earlier
+        )
+        for act, notice in arguments.usual_acts(brain, labels, passed, options.tree):
             acts.append(act)
             notices += [notice] if notice else []
-    refs = tuple(ir.Ref(column.name, brain.values[column.name].type) for column in features)
-    return Setup(
+        position = {column.name: at for at, column in enumerate(passed)}
+        takes = tuple(
+            tuple(position[each.name] for each in brain.action_named[name].arguments if each.name in position)
+            for name in labels.categories
+        )
+        learning_weights = balanced(labels.values, weights) if options.balanced else weights
+        problem = Problem(
+            tuple(features), labels.values, labels.categories, learning_weights, groups, tuple(passed), takes
+        )
+    notices += signature_changes(earlier, brain) if schema is None else []
+    setup = Setup(
         table,
         target,
         brain,
+        options.tree or ir.DECIDE,
         derived,
         task,
         problem,
-        refs,
+        tuple(refs),
         tuple(acts),
         weights,
         group,
         left_out,
         tuple(notices),
     )
+    if not options.memory:
+        return setup
+    if task.task == "regress":
+        raise error("--memory is for a column of actions", Span(table.name))
+    return with_memory(setup, whole, np.flatnonzero(reached & ~whole.column(target).unknown))
+
+
+def with_memory(setup: Setup, whole: Table, rows: Array) -> Setup:
+    """With the memory that the recorded actions left. `rows` are where the setup's own lie in the table."""
+    brain = setup.brain
+    recorded = recorded_outcomes(brain, whole, whole.column(setup.target))
+    timeline = Timeline(whole, rows, tuple(brain.action_named))
+    columns = timeline.columns(
+        np.where(recorded.known & (recorded.values < len(brain.actions)), recorded.values, -1)
+    )
+    return replace(
+        setup,
+        problem=replace(setup.problem, features=(*setup.problem.features, *columns)),
+        refs=(*setup.refs, *timeline.refs),
+        notices=(*setup.notices, *timeline.notices),
+        timeline=timeline,
+    )
+
+
+def _actions(
+    table: Table, target: str | None, argument_columns: dict[str, str], brain: ir.Brain, earlier: ir.Brain
+) -> tuple[ir.Brain, Column, list[Column]]:
+    """The brain with its actions, each row's action, and the columns of the arguments."""
+    by_schema = bool(brain.actions)
+    if target is not None:
+        brain, labels = _classes(table, target, brain, earlier)
+    else:
+        name = arguments.sole_action(brain, list(argument_columns)) if by_schema else arguments.SOLE_ACTION
+        brain = replace(brain, actions=brain.actions or (ir.Action(name, 0),))
+        labels = Column("", "category", np.zeros(table.size, np.int16), (name,))
+    if not argument_columns:
+        return brain, labels, []
+    if by_schema:
+        return brain, labels, arguments.declared_by_schema(table, argument_columns, brain)
+    brain, columns = arguments.declared_by_table(table, list(argument_columns), labels, brain, earlier)
+    return brain, labels, columns
 
 
 def _from_table(

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treegen.ir.notation import expression_text, name_text
+from treegen.ir.notation import expression_text
 from treegen.learn import roles
-from treegen.learn.estimates import HeldOut, Trial, compare, hold_out, score
+from treegen.learn.estimates import Estimate, HeldOut, Trial, compare, memory_would_give, training_scores
 from treegen.learn.options import Options
 from treegen.learn.preparation import Setup
-from treegen.learn.scores import Scores
+from treegen.learn.scores import ActionScores, Scores
 from treegen.learn.trees import FittedTree, Progress, SplitTrace, condition
 from treegen.learn.trees.questions import Question, Switch
-from treegen.tables import Column
+from treegen.tables import Column, Table
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,8 @@ class Report:
     never_decided: list[str]  # recorded actions that no rule gives
     columns: list[Reading]
     held_out: HeldOut | None
+    replayed: bool  # whether the scores come from replays in which the brain had its own memory
+    with_memory: tuple[float, float] | None  # a trial's accuracy without and with --memory, where that helps
     training: Scores  # on the rows that the tree was fitted to, which flatters it
     importance: dict[str, float]
     comparison: list[Trial]
@@ -65,27 +67,33 @@ class Report:
 
 
 def make_report(
+    table: Table,
     setup: Setup,
     options: Options,
     tree: FittedTree,
-    leaves: int,
+    estimate: Estimate | None,
     steps: Sequence[SplitTrace],
     progress: Progress,
 ) -> Report:
-    problem = setup.problem
-    shares = zip((ref.name for ref in setup.refs), tree.importances().tolist(), strict=True)
+    problem, leaves = setup.problem, sum(len(tree.choices(leaf)) for leaf in tree.leaves)
+    shares = zip((column.name for column in problem.features), tree.importances().tolist(), strict=True)
+    training = training_scores(setup, tree)
+    held_out = estimate.finish(leaves, progress) if estimate else None
+    has_room = held_out and isinstance(held_out.scores, ActionScores) and held_out.scores.accuracy < 1
     return Report(
-        target=setup.table.column(options.target).name,
+        target=setup.target,
         task=setup.task.task,
         task_reason=setup.task.reason,
         algorithm=options.algorithm,
-        criterion=options.settings.criterion_for(problem),
+        criterion="mse" if setup.is_arguments_only else options.settings.criterion_for(problem),
         rows=problem.size,
         leaves=leaves,
         never_decided=tree.never_decided,
         columns=_readings(setup, options),
-        held_out=hold_out(setup, options, leaves, progress),
-        training=score(setup, problem, slice(None), tree.predict(problem.features, problem.size)),
+        held_out=held_out,
+        replayed=options.memory,
+        with_memory=memory_would_give(table, setup, options) if has_room else None,
+        training=training,
         importance=dict(sorted(shares, key=lambda named: -named[1])),
         comparison=compare(setup, options, progress) if options.compare else [],
         trace=[_split(step, setup, tree) for step in steps],
@@ -125,7 +133,7 @@ def _reading(column: Column, role: str) -> Reading:
 def _split(step: SplitTrace, setup: Setup, tree: FittedTree) -> TracedSplit:
     def text(question: Question, branch: int | None = None) -> str:
         if branch is None and isinstance(question, Switch):
-            return name_text(setup.refs[question.term.feature].name)
+            return expression_text(setup.refs[question.term.feature], setup.brain)
         return expression_text(condition(question, tree.features, setup.refs, branch or 0), setup.brain)
 
     return TracedSplit(

@@ -91,8 +91,13 @@ def _summary(report: Report) -> Iterator[str]:
     task = "classification" if report.task == "classify" else "regression"
     yield f"Task: {task} of {printable(report.target)}, since {report.task_reason}."
     if report.held_out:
-        yield f"Held-out {headline(report.held_out.scores)}."
+        if report.task == "classify" or not report.held_out.arguments:
+            yield f"Held-out {headline(report.held_out.scores)}."
+        for name, scores in report.held_out.arguments.items():
+            yield f"Held-out {printable(name)}: {headline(scores)}."
         yield f"  {_method(report.held_out, report.rows)}"
+        if report.replayed:
+            yield "  The timelines were replayed with the brain's own memory, not with the recorded actions."
         if report.held_out.by_leaves:
             yield f"  {_smaller_trees(report.held_out)}"
     else:
@@ -104,6 +109,9 @@ def _summary(report: Report) -> Iterator[str]:
         else f"an RMSE of {training.rmse:.4g} on"
     )
     yield f"The rules have {counted(report.leaves, 'leaf', 'leaves')}, and {fit} the training rows."
+    if report.with_memory:
+        without, helped = map(percent, report.with_memory)
+        yield f"--memory would help: in a quick trial, held-out accuracy rose from {without} to {helped}."
 
 
 def _method(held_out: HeldOut, rows: int) -> str:
@@ -130,7 +138,11 @@ def _smaller_trees(held_out: HeldOut) -> str:
 
 def _unwritten(report: Report) -> Iterator[str]:
     """Explains columns of the confusion matrix for actions that the written rules lack."""
-    if report.held_out and isinstance(scores := report.held_out.scores, ActionScores):
+    if (
+        report.held_out
+        and report.never_decided
+        and isinstance(scores := report.held_out.scores, ActionScores)
+    ):
         decided = [name for name in report.never_decided if scores.precision[name] is not None]
         if decided:
             yield f"  The written rules never decide {listing(map(printable, decided))}."

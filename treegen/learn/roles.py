@@ -21,15 +21,24 @@ def unread(options: Options) -> list[str]:
     """The dropped columns that nothing else needs. They are not parsed, so their faults do not matter."""
     if options.tree:  # the hand-written rules around it may read any
         return []
-    named = (options.target, options.group, options.weight, *options.keep, *options.categorical)
+    named = (
+        options.target,
+        *options.arguments,
+        options.group,
+        options.weight,
+        *options.keep,
+        *options.categorical,
+    )
     needed = set(filter(None, named))
     dropped = dict.fromkeys(options.drop)
     return [name for name in dropped if not (find_column(name, needed) or is_mentioned(name, options.derive))]
 
 
-def left_out(table: Table, options: Options, schema: ir.Brain | None) -> dict[str, str]:
+def left_out(
+    table: Table, options: Options, schema: ir.Brain | None, arguments: Iterable[str]
+) -> dict[str, str]:
     """The columns not to learn from, each with its reason."""
-    reasons = {table.column(options.target).name: TARGET}
+    reasons = dict.fromkeys([table.column(options.target).name, *arguments], TARGET)
     gone = unread(options)
     dropped = [(name, DROPPED) for name in options.drop if name not in gone]
     for name, reason in ((options.weight, WEIGHT), (options.group, GROUP), *dropped):

@@ -1,24 +1,27 @@
 """The steps of training, from a table to a brain and its report. No file is written here."""
 
 from collections.abc import Callable
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from treegen import ir
 from treegen.diagnostics import Diagnostic, TreegenError, counted
+from treegen.ir.notation import name_text
 from treegen.ir.validation import problems
 from treegen.language import print_brain, print_fragment
 from treegen.learn import roles
-from treegen.learn.estimates import learn
+from treegen.learn.estimates import Estimate
 from treegen.learn.findings import findings
+from treegen.learn.fitting import fit_rows
 from treegen.learn.names import type_name
 from treegen.learn.options import Options
 from treegen.learn.preparation import Setup, prepare, purpose
 from treegen.learn.report import Report, make_report
-from treegen.learn.schemas import with_tree
-from treegen.learn.trees import Progress, SplitTrace, to_block
+from treegen.learn.trees import FittedTree, Progress, SplitTrace
 from treegen.tables import ReadOptions, Table, read_table
+from treegen.tables.table import find_column
 
 
 @dataclass(frozen=True)
@@ -33,14 +36,15 @@ class Learned:
 def read_recording(
     source: Any, options: Options, read_options: ReadOptions, schema: ir.Brain | None
 ) -> Table:
-    inputs = schema.inputs if schema else ()
+    types = {**{each.name: each.type for each in schema.inputs}, **schema.arguments} if schema else {}
+    has_actions = schema and schema.actions and not find_column(options.target, schema.arguments)
     return read_table(
         source,
         read_options,
         target=options.target,
-        categorical=[*options.categorical, *([options.target] if schema and schema.actions else [])],
+        categorical=[*options.categorical, *([options.target] if has_actions else [])],
         drop=roles.unread(options),
-        enums=[each.name for each in inputs if isinstance(each.type, ir.EnumType)],
+        enums=[name for name, type in types.items() if isinstance(type, ir.EnumType)],
     )
 
 
@@ -53,33 +57,35 @@ def learn_brain(
     file_stem: str | None = None,
     reporting: bool = False,
     progress: Progress | None = None,
+    processes: Executor | None = None,
 ) -> Learned:
     """`earlier` is the brain that the output file holds now, and `file_stem` that file's name."""
     setup = prepare(table, options, schema, earlier)
     steps: list[SplitTrace] = []
-    tree = learn(setup.problem, options, progress, steps.append if options.trace else None)
-    block = to_block(tree, setup.brain, setup.refs, setup.acts)
+    estimate = Estimate(setup, options, processes) if reporting and options.folds != 0 else None
+    tree = fit_rows(setup, options, None, progress, steps.append if options.trace else None)
     name = options.name or (earlier and earlier.name) or type_name(file_stem or setup.target, "Npc")
-    brain, rules = _written_out(setup, options, block, name)
-    report = None
-    if reporting:
-        leaves = sum(isinstance(each, ir.Rule) for each in ir.walk(block))
-        report = make_report(setup, options, tree, leaves, steps, progress or (lambda stage, share: None))
-    return Learned(brain, rules, setup, report, [*setup.notices, *findings(setup, options, tree, block)])
+    brain, rules = _written_out(setup, options, tree, name)
+    report = (
+        make_report(table, setup, options, tree, estimate, steps, progress or (lambda stage, share: None))
+        if reporting
+        else None
+    )
+    return Learned(brain, rules, setup, report, [*setup.notices, *findings(setup, options, tree)])
 
 
 def _written_out(
-    setup: Setup, options: Options, block: ir.Block, name: str
+    setup: Setup, options: Options, tree: FittedTree, name: str
 ) -> tuple[ir.Brain, Callable[[], str]]:
-    doc = f"{purpose(setup.target)}as learned from {counted(setup.problem.size, 'row')}."
-    brain = replace(setup.brain, span=None)
+    more = "".join(f"with {name_text(each)}, " for each in options.arguments)
+    doc = f"{purpose(setup.target)}{more}as learned from {counted(setup.problem.size, 'row')}."
+    brain = replace(setup.brain_with(tree), span=None)
     if options.tree:
-        brain = with_tree(brain, options.tree, block)
         text = partial(
             print_fragment, brain, [replace(brain.tree_named[options.tree], doc=doc)], setup.derived
         )
     else:
-        brain = ir.numbered(replace(brain, name=name, doc=doc, trees=(ir.Tree(ir.DECIDE, block),)))
+        brain = replace(brain, name=name, doc=doc)
         text = partial(print_brain, brain)
     if found := problems(brain):
         raise TreegenError(*found)

@@ -93,7 +93,7 @@ def test_the_restaurant_is_learned_exactly_and_without_coincidences(examples):
     tree = fit(problem, Settings())
     assert fits_exactly(tree, problem)
     assert len(tree.leaves) <= 6
-    assert all(node.question.term.other is None for node in tree.root.walk() if node.question)
+    assert all(not node.question.term.others for node in tree.root.walk() if node.question)
 
 
 @pytest.mark.parametrize("bits", [2, 3, 5])

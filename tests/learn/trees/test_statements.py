@@ -102,7 +102,10 @@ def test_mixed_leaves_are_kept_apart_and_written_as_choose():
     labels = np.where(np.arange(2000) % 10 < np.where(near, 9, 6), "hit", "wait")
     assert rules_of(fit(labelled(labels, near=near), Settings())) == ["hit"]
     brain = as_brain(fit(labelled(labels, near=near), Settings(mixed_leaves=True)))
-    assert [[option.weight for option in choose.options] for choose in brain.chooses] == [[90, 10], [60, 40]]
+    assert [[option.weight.value for option in choose.options] for choose in brain.chooses] == [
+        [90, 10],
+        [60, 40],
+    ]
 
 
 def test_a_leaf_says_its_rows_and_is_called_pure_only_if_it_is():

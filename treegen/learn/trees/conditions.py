@@ -3,7 +3,18 @@
 from collections.abc import Iterable, Sequence
 
 from treegen import ir
-from treegen.learn.trees.questions import All, Among, Cut, Features, Question, Same, Switch, Term, Unknown
+from treegen.learn.trees.questions import (
+    All,
+    Among,
+    Cut,
+    Features,
+    Formula,
+    Question,
+    Same,
+    Switch,
+    Term,
+    Unknown,
+)
 from treegen.tables.table import Column
 
 
@@ -43,19 +54,49 @@ def members(positions: Iterable[int], column: Column, subject: ir.Expr) -> tuple
     return tuple(ir.Literal(int(name) if subject.type is ir.INT else name, subject.type) for name in names)
 
 
+def number(value: float) -> ir.Literal:
+    """Without a decimal point where it is whole."""
+    is_whole = abs(value) < 2**31 and value == int(value)
+    return ir.Literal(int(value), ir.INT) if is_whole else ir.Literal(value, ir.FLOAT)
+
+
+def formula_expression(formula: Formula, refs: Sequence[ir.Expr]) -> ir.Expr:
+    """Of a formula that has terms."""
+    (feature, weight), *others = formula.terms
+    first = ir.Negate(refs[feature]) if weight == -1 else _times(weight, refs[feature])
+    total = _added(first, others, refs)
+    if formula.constant:
+        total = ir.Arithmetic("+" if formula.constant > 0 else "-", total, number(abs(formula.constant)))
+    if formula.limits:
+        total = ir.Apply("clamp", (total, *map(number, formula.limits)))
+    return (
+        ir.Apply("floor", (ir.Arithmetic("+", total, number(0.5)),))
+        if formula.is_int and total.type is ir.FLOAT
+        else total
+    )
+
+
 def _quantity(term: Term, refs: Sequence[ir.Expr]) -> ir.Expr:
-    first = refs[term.feature]
-    return first if term.other is None else ir.Arithmetic(term.op, first, refs[term.other])
+    return _added(refs[term.feature], term.others, refs)
+
+
+def _added(total: ir.Expr, addends: Iterable[tuple[int, float]], refs: Sequence[ir.Expr]) -> ir.Expr:
+    for feature, weight in addends:
+        total = ir.Arithmetic("+" if weight > 0 else "-", total, _times(abs(weight), refs[feature]))
+    return total
+
+
+def _times(weight: float, value: ir.Expr) -> ir.Expr:
+    return value if weight == 1 else ir.Arithmetic("*", number(weight), value)
 
 
 def _cut(cut: Cut, refs: Sequence[ir.Expr]) -> ir.Expr:
     quantity = _quantity(cut.term, refs)
-    if cut.or_unknown and cut.term.other is not None:
+    if cut.or_unknown and cut.term.others:
         return ir.Not(_cut(cut.opposite(), refs))
     if cut.compares_two:
         return ir.Compare(cut.op, *(refs[each] for each in cut.term.features))
-    whole = quantity.type is ir.INT or (abs(cut.value) < 2**31 and cut.value == int(cut.value))
-    limit = ir.Literal(int(cut.value), ir.INT) if whole else ir.Literal(cut.value, ir.FLOAT)
+    limit = ir.Literal(int(cut.value), ir.INT) if quantity.type is ir.INT else number(cut.value)
     compared = ir.Compare(cut.op, quantity, limit)
     if cut.or_unknown and cut.op != "!=":
         return ir.Logic("or", (ir.IsUnknown(quantity), compared))

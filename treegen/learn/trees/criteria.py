@@ -1,10 +1,12 @@
 """The scorers: Gini, entropy, squared error, and the one that suits a split to its subtrees."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from treegen.arrays import Array
+from treegen.learn.trees.formulas import FormulaError
 from treegen.learn.trees.problem import Problem, Settings
 from treegen.learn.trees.scoring import Entry, Scorer, fixed_point
 from treegen.learn.trees.tree import TreeNode
@@ -184,8 +186,13 @@ class Preference(SquaredError):
         return gains
 
 
-def make_scorer(problem: Problem, settings: Settings, softness: float = 0.0) -> Scorer:
-    """Weights are scaled to a mean near 1, by a power of two, which keeps their ratios exact."""
+def make_scorer(
+    problem: Problem, settings: Settings, softness: float = 0.0, inputs: Sequence[int] = ()
+) -> Scorer:
+    """Weights are scaled to a mean near 1, by a power of two, which keeps their ratios exact.
+
+    `inputs` are those that formulas may read.
+    """
     weights, min_leaf = problem.weights, settings.min_samples_leaf
     if weights is not None:
         weights = np.asarray(weights, np.float64)
@@ -196,6 +203,8 @@ def make_scorer(problem: Problem, settings: Settings, softness: float = 0.0) -> 
     if problem.classes:
         softness = 1.0 if settings.mixed_leaves else softness
         return kind(problem.target, len(problem.classes), weights, min_leaf, softness)
+    if inputs or problem.target.ndim > 1:
+        return FormulaError(problem, weights, min_leaf, inputs)
     numbers = problem.target.astype(np.float32).astype(np.float64)
     if settings.label_bins is None or criterion == "mse":
         return SquaredError(numbers, weights, min_leaf)

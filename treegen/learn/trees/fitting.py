@@ -2,17 +2,19 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from treegen.learn.trees import auto
+from treegen.learn.trees.arguments import add_arguments
 from treegen.learn.trees.binning import Bins, feature_axes
 from treegen.learn.trees.criteria import make_scorer
 from treegen.learn.trees.growth import Growth
 from treegen.learn.trees.priorities import as_priorities
 from treegen.learn.trees.problem import Problem, Progress, Settings
 from treegen.learn.trees.pruning import prune_pessimistically
-from treegen.learn.trees.sizing import TINY_TABLE, choose_size, grow_and_prune
+from treegen.learn.trees.sizing import TINY_TABLE, CrossValidation, grow_and_prune, inner_folds
 from treegen.learn.trees.splitter import Splitter
 from treegen.learn.trees.tidying import arrange
 from treegen.learn.trees.tracing import explain
@@ -28,7 +30,9 @@ def fit(
     if problem.weights is not None and not problem.weights.all():
         problem = problem.take(np.flatnonzero(problem.weights))
     rows = np.arange(problem.size)
-    if problem.size == 1 or not problem.features or settings.max_leaves == 1:
+    may_compute = settings.algorithm == "auto" and not problem.classes
+    is_settled = len(problem.classes) == 1 or (settings.max_leaves == 1 and not may_compute)
+    if problem.size == 1 or not problem.features or is_settled:
         root, _ = make_scorer(problem, settings).measure(rows)
         arrange(root, problem.features, rows, set())
     else:
@@ -43,14 +47,17 @@ def fit(
             root = as_priorities(splitter, root, problem.target)
         if trace:
             explain(splitter, root, trace)
-    features = tuple(replace(column, values=np.empty(0)) for column in problem.features)
-    return FittedTree(root, features, problem.classes, settings.mixed_leaves)
+    features = tuple(replace(column, values=np.empty(0), spelling=None) for column in problem.features)
+    tree = FittedTree(root, features, problem.classes, settings.mixed_leaves)
+    if problem.arguments:
+        add_arguments(tree, problem, settings, partial(fit, progress=progress))
+    return tree
 
 
 def _may_be_a_list(problem: Problem, settings: Settings) -> bool:
     """Limits on a tree's shape are limits on a plain tree, with one comparison for each leaf but one."""
     return bool(problem.classes) and settings == Settings(
-        criterion=settings.criterion, seed=settings.seed, cuts=settings.cuts
+        pairs=settings.pairs, criterion=settings.criterion, seed=settings.seed, cuts=settings.cuts
     )
 
 
@@ -65,5 +72,7 @@ def _greedy(problem: Problem, settings: Settings, progress: Progress | None) -> 
         if pessimistic:
             prune_pessimistically(root)
     else:
-        root = grow_and_prune(splitter, choose_size(splitter, problem, progress), progress)
+        root = grow_and_prune(
+            splitter, CrossValidation(splitter, *inner_folds(problem)).size(progress), progress
+        )
     return root, splitter

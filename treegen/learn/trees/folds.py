@@ -131,9 +131,13 @@ def _is_monotonic(values: Array) -> bool:
 
 def _is_sorted_by_target(problem: Problem) -> bool:
     if not problem.classes:
-        return _is_monotonic(problem.target)
+        return _is_monotonic(_first_target(problem))
     blocks = np.count_nonzero(problem.target[1:] != problem.target[:-1]) + 1
     return bool(blocks <= 1.5 * np.count_nonzero(np.bincount(problem.target)))
+
+
+def _first_target(problem: Problem) -> Array:
+    return problem.target.reshape(problem.size, -1)[:, 0]
 
 
 def _signals(values: Array, are_labels: bool) -> Array:
@@ -152,7 +156,7 @@ def _signals(values: Array, are_labels: bool) -> Array:
 
 def _likest_lag(problem: Problem) -> int:
     """The distance at which rows share their target beyond chance, or 0. It is n where n NPCs take turns."""
-    signals = _signals(problem.target, bool(problem.classes))
+    signals = _signals(_first_target(problem), bool(problem.classes))
     power = np.square(np.abs(np.fft.rfft(signals, 2 * _SAMPLE if problem.size > 1024 else 2048))).sum(axis=0)
     scores = np.fft.irfft(power)[1 : problem.size // 16 + 2] * math.sqrt(problem.size)
     if scores[0] > 2.5:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import heapq
 import math
-from itertools import count
+from collections.abc import Iterator, Sequence
+from itertools import count, zip_longest
 
 from treegen.arrays import Array
 from treegen.ir.numbers import to_float32
@@ -35,12 +36,18 @@ class Growth:
         return not self._waiting
 
     def extend(self, max_leaves: float = math.inf, progress: Progress | None = None) -> TreeNode:
+        for batch in self.batches(max_leaves):
+            self._splitter.expand(batch)
+            if progress:
+                progress("growing", max(self.leaves / max_leaves, self._settled_rows / self.root.count))
+        return self.root
+
+    def batches(self, max_leaves: float) -> Iterator[list[Subset]]:
+        """Grows the tree. The caller expands each batch of nodes before it asks for the next."""
         while self._waiting and self.leaves < max_leaves:
             _, _, subset, parent = heapq.heappop(self._waiting)
             if not subset.children:
-                self._splitter.expand([subset, *self._likely_next(subset, max_leaves - self.leaves)])
-                if progress:
-                    progress("growing", max(self.leaves / max_leaves, self._settled_rows / self.root.count))
+                yield [subset, *self._likely_next(subset, max_leaves - self.leaves)]
             if self._accept(subset, parent, max_leaves):
                 for child in subset.children:
                     self._queue(child, subset.node)
@@ -50,7 +57,6 @@ class Growth:
                 subset.children = []
                 self._splitter.examine([subset])
                 self._queue(subset, parent)
-        return self.root
 
     def _queue(self, subset: Subset, parent: TreeNode | None) -> None:
         if subset.split is None:
@@ -86,14 +92,24 @@ class Growth:
         return True
 
 
+def grow_together(splitter: Splitter, growths: Sequence[Growth], max_leaves: float) -> None:
+    """In step with each other, since one large batch is quicker than several small ones."""
+    for batches in zip_longest(*(growth.batches(max_leaves) for growth in growths)):
+        splitter.expand([subset for batch in batches if batch for subset in batch])
+
+
 def _empty_leaf(parent: TreeNode) -> TreeNode:
-    return TreeNode(0, 0.0, parent.value, parent.shares, 0.0)
+    return TreeNode(0, 0.0, parent.value, parent.shares, 0.0, formulas=parent.formulas)
+
+
+def _result(node: TreeNode) -> object:
+    return to_float32(node.value), node.formulas
 
 
 def _heir(node: TreeNode) -> int | None:
     """The last branch with rows that is a leaf with its parent's prediction."""
     leaves = [at for at, child in enumerate(node.children) if child.count and not child.children]
-    alike = [at for at in leaves if to_float32(node.children[at].value) == to_float32(node.value)]
+    alike = [at for at in leaves if _result(node.children[at]) == _result(node)]
     return alike[-1] if alike else None
 
 

@@ -42,9 +42,7 @@ def layouts(bins: Bins, skipped: Sequence[int], multiway: bool, single_values: b
 
 
 def _has_few_values(axis: Axis) -> bool:
-    return (
-        axis.kind == "whole" and axis.term.other is None and 2 < axis.width - 1 <= _MOST_VALUES_TO_SINGLE_OUT
-    )
+    return axis.kind == "whole" and not axis.term.others and 2 < axis.width - 1 <= _MOST_VALUES_TO_SINGLE_OUT
 
 
 def _layout(bins: Bins, way: Way, axes: Array) -> Layout:

@@ -1,4 +1,4 @@
-"""Picks the few pairs of features that are worth comparing: `a - b < t`, `a + b < t` and `a == b`.
+"""Picks the few tests on several inputs that are worth trying: `a - b < t`, `a + 4 * b < t` and `a == b`.
 
 For some rows and what is wanted of them, one covariance matrix scores every difference and every sum.
 """
@@ -9,26 +9,38 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import combinations
-from typing import Literal
+from typing import NamedTuple
 
 import numpy as np
 
 from treegen.arrays import Array
 from treegen.learn.trees.binning import Axis, number_axis, same_axis
+from treegen.learn.trees.linear import as_matrix, forward_selection, product, quantities
 from treegen.learn.trees.problem import Problem
 from treegen.learn.trees.questions import Features, Same, Term
+from treegen.learn.trees.sums import sum_weights
 from treegen.learn.trees.tree import TreeNode
 
+_MOST_PAIRS, _MOST_SUMS = 32, 8
 _ROWS_AT_A_NODE = 1500
 _BEST_AT_A_NODE = 8
 _FEWEST_ROWS = 8
+_FEWEST_ROWS_FOR_A_SUM = 60
+_LEAST_GAIN_OF_A_TERM = 0.03  # as a share of what the sum explains without it
 _MOST_FEATURES = 96
 _MOST_EQUALITIES = 1000
 _MOST_VALUES_TO_MATCH = 64
 _MOST_CLASSES = 32
-_SIGNS: tuple[tuple[Literal["-", "+"], int], ...] = (("-", -2), ("+", 2))
 
 Pair = Term | Same
+Response = tuple[Array, Array]  # some rows, and a line of numbers for each that a test should follow
+
+
+class _SumDraft(NamedTuple):
+    worth: float
+    columns: list[int]
+    rows: Array
+    wanted: Array
 
 
 class Pairs:
@@ -38,68 +50,83 @@ class Pairs:
         features = problem.features
         used = {at for node in rough.walk() if node.question for at in node.question.term.features}
         axes = sorted(axes, key=lambda axis: axis.term.feature not in used)
-        numeric = [axis.term.feature for axis in axes if axis.kind in ("whole", "coarse")]
-        self._numeric = sorted([at for at in numeric if features[at].kind != "bool"][:_MOST_FEATURES])
-        self._numbers = np.empty((problem.size, len(self._numeric)))
-        for line, at in zip(self._numbers.T, self._numeric, strict=True):
-            line[:] = _filled(Term(at).values(features, slice(None)))
+        amounts = set(quantities(features))
+        numeric = [axis.term.feature for axis in axes if axis.kind != "cuts" and axis.term.feature in amounts]
+        self._numeric = sorted(numeric[:_MOST_FEATURES])
+        self._numbers = as_matrix(features, self._numeric, problem.size)
         self._equalities = list(_equalities(problem, axes))[:_MOST_EQUALITIES]
         same = np.array([each.holds(features, slice(None)) for each in self._equalities])
         self._same = np.ascontiguousarray(same.reshape(-1, problem.size).T)
 
-    def for_target(self, tree: TreeNode) -> Counter[Pair]:
+    def for_target(self, tree: TreeNode, rows: Array) -> list[Pair]:
         """By how well they follow the target in each node of a tree."""
         problem = self._problem
-        targets = np.asarray(problem.target, np.float64)[:, None]
+        targets = np.asarray(problem.target, np.float64).reshape(problem.size, -1)
         if problem.classes:
             commonest = np.argsort(-np.bincount(problem.target), kind="stable")[:_MOST_CLASSES]
             targets = (targets == commonest).astype(np.float64)
-        reached = tree.route(problem.features, np.arange(problem.size))
-        return self.for_responses((rows, targets.take(rows, axis=0)) for _, rows in reached)
+        reached = [reaching for node, reaching in tree.route(problem.features, rows) if node.children]
+        return self.for_responses((each, targets.take(each, axis=0)) for each in reached or [rows])
 
-    def for_responses(self, responses: Iterable[tuple[Array, Array]]) -> Counter[Pair]:
-        """Each response is some rows, and a line of numbers for each that a pair should follow."""
+    def for_responses(self, responses: Iterable[Response]) -> list[Pair]:
         worth: Counter[Pair] = Counter()
-        for rows, wanted in responses:
+        drafts: list[_SumDraft] = []
+        for rows, given in responses if self._numeric[1:] or self._equalities else ():
             if len(rows) < _FEWEST_ROWS:
                 continue
             step = len(rows) // _ROWS_AT_A_NODE + 1
-            rows, wanted = rows[::step], wanted[::step] - wanted[::step].mean(axis=0)
+            rows, given = rows[::step], given[::step]
+            wanted = given - given.mean(axis=0)
             if not (variance := float(np.square(wanted).sum()) / len(rows)):
                 continue
             wanted /= variance**0.5
-            for pair, score in (*self._combined(rows, wanted), *self._matched(rows, wanted)):
+            scored = list(self._matched(rows, wanted))
+            if self._numeric[1:]:
+                numbers = self._numbers.take(rows, axis=0)
+                numbers -= numbers.mean(axis=0)
+                spread, follows = product(numbers, numbers.copy()), product(wanted, numbers)
+                scored += self._combined(spread, follows)
+                for gain, columns, line in (
+                    _sums(spread, follows) if len(rows) >= _FEWEST_ROWS_FOR_A_SUM else ()
+                ):
+                    drafts.append(_SumDraft(gain * step, columns, rows, _signed(given[:, line])))
+            for pair, score in scored:
                 worth[pair] += round(score * step)
-        return worth
+        drafts.sort(key=lambda draft: -draft.worth)
+        sums = [term for draft in drafts[:_MOST_SUMS] if (term := self._weighted(draft))]
+        return list(dict.fromkeys([*(pair for pair, _ in worth.most_common(_MOST_PAIRS)), *sums]))
 
-    def _combined(self, rows: Array, wanted: Array) -> Iterator[tuple[Pair, float]]:
+    def _combined(self, spread: Array, follows: Array) -> Iterator[tuple[Pair, float]]:
         """Differences and sums, by the variation that they explain beyond either part."""
-        if len(self._numeric) < 2:
-            return
-        numbers = self._numbers.take(rows, axis=0)
-        numbers -= numbers.mean(axis=0)
-        spread, follows = _product(numbers, numbers.copy()), _product(wanted, numbers)
-        shared = _product(follows, follows.copy())
+        shared = product(follows, follows.copy())
         own_spread, own = spread.diagonal() + 1e-200, shared.diagonal()
         alone = np.maximum.outer(own / own_spread, own / own_spread)
         spreads, owns = np.add.outer(own_spread, own_spread), np.add.outer(own, own)
-        chance = _chance(spread.size, wanted)
-        for op, sign in _SIGNS:
-            together = (owns + sign * shared) / np.maximum(spreads + sign * spread, spreads * 1e-9)
-            beyond = np.triu(together - alone, 1)
+        chance = _chance(spread.size, len(follows))
+        for sign in (-1, 1):
+            together = (owns + 2 * sign * shared) / np.maximum(spreads + 2 * sign * spread, spreads * 1e-9)
+            beyond = together - alone
             scores = np.sqrt(np.abs(beyond * together))
-            for at, score in _best(np.where(beyond > chance, scores, 0).ravel(), chance):
+            for at, score in _best(np.triu(np.where(beyond > chance, scores, 0), 1).ravel(), chance):
                 first, second = divmod(at, len(self._numeric))
-                yield Term(self._numeric[first], self._numeric[second], op), score
+                yield Term(self._numeric[first], ((self._numeric[second], sign),)), score
+
+    def _weighted(self, draft: _SumDraft) -> Term | None:
+        columns = sorted(draft.columns)
+        weights = sum_weights(self._numbers[draft.rows[:, None], columns], draft.wanted)
+        if weights is None:
+            return None
+        parts = [(self._numeric[at], weight) for at, weight in zip(columns, weights.tolist(), strict=True)]
+        first = next(part for part in parts if abs(part[1]) == 1)
+        return Term(first[0], tuple((at, weight * first[1]) for at, weight in parts if at != first[0]))
 
     def _matched(self, rows: Array, wanted: Array) -> Iterator[tuple[Pair, float]]:
         if self._equalities:
             same = self._same.take(rows, axis=0).astype(np.float64)
             matches = same.sum(axis=0)
             spread = np.maximum(matches * (1 - matches / len(rows)), 0.5)
-            for at, score in _best(
-                np.square(_product(wanted, same)).sum(axis=0) / spread, _chance(len(spread), wanted)
-            ):
+            scores = np.square(product(wanted, same)).sum(axis=0) / spread
+            for at, score in _best(scores, _chance(len(spread), wanted.shape[1])):
                 yield self._equalities[at], score
 
 
@@ -107,18 +134,33 @@ def pair_axis(features: Features, pair: Pair) -> Axis:
     return same_axis(features, pair.term) if isinstance(pair, Same) else number_axis(features, pair)
 
 
-def _product(first: Array, second: Array) -> Array:
-    """`first.T @ second`, in pieces too small for the BLAS to start threads, which spin on a busy machine."""
-    step = max(2**17 // (first.shape[1] * second.shape[1]), 1)
-    product = np.zeros((first.shape[1], second.shape[1]))
-    for start in range(0, len(first), step):
-        product += first[start : start + step].T @ second[start : start + step]
-    return product
+def _sums(spread: Array, follows: Array) -> Iterator[tuple[float, list[int], int]]:
+    """For the responses that inputs follow best: what further terms explain, the terms, and the response."""
+    alone = (np.square(follows) / (spread.diagonal() + 1e-200)).max(axis=1)
+    # With two classes, the second response is the first one negated.
+    for line in np.argsort(-alone.astype(np.float32), kind="stable")[
+        : 1 if len(follows) <= 2 else 3
+    ].tolist():
+        columns, gains = list[int](), list[float]()
+        for column, gain in forward_selection(spread, follows[line]):
+            if gains and gain < max(2 * _chance(len(spread), 1), _LEAST_GAIN_OF_A_TERM * sum(gains)):
+                break
+            columns.append(column)
+            gains.append(gain)
+        for count in {2, len(columns)} if columns[1:] else ():
+            yield math.sqrt(sum(gains[1:count]) * sum(gains[:count])), columns[:count], line
 
 
-def _chance(pairs: int, wanted: Array) -> float:
+def _signed(response: Array) -> Array:
+    """Above 0 for one kind of row, and below for the other."""
+    if response.min() < 0 < response.max():
+        return response
+    return np.where(response > response.mean(), 1.0, -1.0)
+
+
+def _chance(pairs: int, responses: int) -> float:
     """About the best score that so many pairs would reach by luck, in variances of one row."""
-    return 4 + math.log(pairs) / math.sqrt(max(wanted.shape[1] - 1, 1))
+    return 4 + math.log(pairs) / math.sqrt(max(responses - 1, 1))
 
 
 def _best(scores: Array, chance: float) -> Iterator[tuple[int, float]]:
@@ -138,12 +180,4 @@ def _equalities(problem: Problem, axes: list[Axis]) -> Iterator[Same]:
             alike.setdefault((column.kind, column.categories), []).append(axis.term.feature)
     for group in alike.values():
         for first, second in combinations(group[:_MOST_FEATURES], 2):
-            yield Same(Term(min(first, second), max(first, second)))
-
-
-def _filled(values: Array) -> Array:
-    """With the mean for what is unknown or infinite."""
-    finite = np.isfinite(values)
-    if finite.all():
-        return values
-    return np.where(finite, values, values[finite].mean(dtype=np.float64) if finite.any() else 0.0)
+            yield Same(Term(min(first, second), ((max(first, second), -1),)))

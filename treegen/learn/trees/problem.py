@@ -21,10 +21,12 @@ class Problem:
     """One row or more. Two category columns may be compared where their `categories` are equal."""
 
     features: tuple[Column, ...]
-    target: Array  # positions in `classes`, or finite numbers where there are no classes
+    target: Array  # positions in `classes`, or else finite numbers: one for each row, or a line
     classes: tuple[str, ...] = ()  # sorted, since a tie goes to the last
     weights: Array | None = None  # finite and not negative, with some above 0
     groups: Array | None = None  # integers; the rows of a group are held out together
+    arguments: tuple[Column, ...] = ()  # of the actions; unknown where a row has none
+    takes: tuple[tuple[int, ...], ...] = ()  # for each class, positions in `arguments`
 
     @property
     def size(self) -> int:
@@ -32,11 +34,13 @@ class Problem:
 
     def take(self, rows: Array) -> Problem:
         return Problem(
-            tuple(replace(column, values=column.values[rows]) for column in self.features),
+            tuple(replace(column, values=column.values[rows], spelling=None) for column in self.features),
             self.target[rows],
             self.classes,
             None if self.weights is None else self.weights[rows],
             None if self.groups is None else self.groups[rows],
+            tuple(replace(column, values=column.values[rows], spelling=None) for column in self.arguments),
+            self.takes,
         )
 
 
@@ -51,6 +55,7 @@ class Settings:
     label_bins: tuple[float, ...] | None = None  # rising edges of the buckets that score a numeric target
     cuts: Mapping[int, Sequence[float]] | None = None  # by feature: the only t allowed in `x < t`
     mixed_leaves: bool = False  # learn the mix of classes, and write mixed leaves as `choose`
+    pairs: bool = True  # whether a test may read several inputs
     seed: int = 0
 
     def criterion_for(self, problem: Problem) -> Criterion:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -27,30 +27,60 @@ def read(column: Column, rows: Array | slice) -> Array:
     return values
 
 
+Addends: TypeAlias = tuple[tuple[int, float], ...]  # features, each with its weight
+
+
+def _summed(total: Array, addends: Addends, features: Features, rows: Array | slice) -> Array:
+    """From left to right in 64 bits, as a brain does it."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        for feature, weight in addends:
+            total = total + np.multiply(read(features[feature], rows), weight, dtype=np.float64)
+    return total
+
+
 class Term(NamedTuple):
-    """A feature, or the difference or sum of two."""
+    """A feature, perhaps with multiples of others added to it."""
 
     feature: int
-    other: int | None = None
-    op: Literal["-", "+"] = "-"
+    others: Addends = ()
 
     @property
     def features(self) -> tuple[int, ...]:
-        return (self.feature,) if self.other is None else (self.feature, self.other)
+        return (self.feature, *(feature for feature, _ in self.others))
 
     def is_float(self, features: Features) -> bool:
         return features[self.feature].kind == "float" or (
-            self.other is not None and features[self.other].kind == "float"
+            bool(self.others)
+            and any(features[at].kind == "float" or weight % 1 for at, weight in self.others)
         )
 
     def values(self, features: Features, rows: Array | slice) -> Array:
         first = read(features[self.feature], rows)
-        if self.other is None:
+        if not self.others:
             return first
-        combine = np.subtract if self.op == "-" else np.add
-        with np.errstate(over="ignore", invalid="ignore"):
-            both: Array = combine(first, read(features[self.other], rows), dtype=np.float64)
-            return both.astype(np.float32) if self.is_float(features) else both
+        total = _summed(first, self.others, features, rows)
+        with np.errstate(over="ignore"):
+            return total.astype(np.float32) if self.is_float(features) else total
+
+
+@dataclass(frozen=True, slots=True)
+class Formula:
+    """What a leaf gives for one number or argument. For an enum, it is a position among the categories."""
+
+    constant: float
+    terms: Addends = ()
+    limits: tuple[float, float] | None = None
+    is_int: bool = False  # whether the result is rounded to one
+
+    def values(self, features: Features, rows: Array) -> Array:
+        total = _summed(np.zeros(len(rows)), self.terms, features, rows) + self.constant
+        if self.limits:
+            total = np.minimum(np.maximum(total, self.limits[0]), self.limits[1])
+        return (
+            np.floor((total + 0.5).astype(np.float32) if self.terms else total + 0.5)
+            if self.is_int
+            else total
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +95,7 @@ class Cut:
     @property
     def compares_two(self) -> bool:
         """Whether it is written `a < b`, which differs from `a - b < 0` where both are infinite."""
-        return self.value == 0 and self.term.other is not None and self.term.op == "-"
+        return self.value == 0 and len(self.term.others) == 1 and self.term.others[0][1] == -1
 
     def opposite(self) -> Cut:
         return Cut(self.term, _OPPOSITE[self.op], self.value, not self.or_unknown)

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import heapq
 import math
-from collections.abc import Iterator
 from itertools import chain, count
 
 import numpy as np
 
 from treegen.arrays import Array
 from treegen.ir import Comparison
-from treegen.ir.numbers import to_float32
+from treegen.learn.trees.linear import is_flag, round_numbers, roundest
 from treegen.learn.trees.moves import subtree_losses
 from treegen.learn.trees.questions import Cut, Term, divide
 from treegen.learn.trees.splits import cut_between
@@ -22,17 +21,6 @@ _NEAREST_ROWS = 8000
 _MOST_DOUBT = 2.7  # in squared standard errors: a one-sided test at 5%
 _BLURRING_NOISE, _MANY_PLACES = 0.1, 20
 _OPS: tuple[Comparison, ...] = ("<", "<=")
-
-
-def round_numbers(near: float, reach: float, whole: bool = False) -> Iterator[list[float]]:
-    """Zero, then the multiples on either side of ever smaller steps: 100, 50, 10, 5, 1, 0.5 and so on."""
-    yield [0.0]
-    top = math.floor(math.log10(max(abs(near), reach, 1e-45))) + 1
-    for power in range(top, -1 if whole else top - 16, -1):
-        for step in (5, 1):
-            below = math.floor(near / (step * 10.0**power))
-            numbers = [float(f"{(below + side) * step}e{power}") for side in (0, 1)]
-            yield numbers if whole else [to_float32(number) for number in numbers]
 
 
 def round_thresholds(splitter: Splitter, root: TreeNode, rows: Array) -> None:
@@ -50,7 +38,10 @@ def round_thresholds(splitter: Splitter, root: TreeNode, rows: Array) -> None:
             if cut.op in (">", ">="):
                 node.question = cut = cut.opposite()
                 node.children = node.children[::-1]
-            if cut.term.feature not in fixed and features[cut.term.feature].kind != "bool":
+            column = features[cut.term.feature]
+            if column.kind != "bool" and not cut.term.others and is_flag(column.values):
+                node.question = Cut(cut.term, "!=", 1, True) if cut.or_unknown else Cut(cut.term, "==", 0)
+            elif cut.term.feature not in fixed and column.kind != "bool":
                 taken = used.setdefault(cut.term, [])
                 node.question = rounded = _roundest(splitter, node, cut, rows, taken, may_move_rows=True)
                 if not _big_enough(splitter, node, rows):
@@ -64,9 +55,7 @@ def round_thresholds(splitter: Splitter, root: TreeNode, rows: Array) -> None:
 def round_values(root: TreeNode) -> None:
     """Each mean moves by up to a third of its standard error."""
     for node in root.walk():
-        reach = node.spread / math.sqrt(node.count) / 3
-        numbers = (min(pair, key=lambda n: abs(n - node.value)) for pair in round_numbers(node.value, reach))
-        node.value = next((number for number in numbers if abs(number - node.value) <= reach), node.value)
+        node.value = roundest(node.value, node.spread / math.sqrt(node.count) / 3)
 
 
 def _big_enough(splitter: Splitter, root: TreeNode, rows: Array) -> bool:

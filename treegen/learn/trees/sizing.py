@@ -1,16 +1,17 @@
-"""Chooses by cross-validation how much loss a leaf must save to be worth having."""
+"""Chooses by cross-validation how much loss a leaf must save, and whether a richer kind of tree is better."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from treegen.arrays import Array
 from treegen.learn.trees.binning import Bins
-from treegen.learn.trees.folds import make_folds, with_groups
-from treegen.learn.trees.growth import Growth
+from treegen.learn.trees.folds import Fold, make_folds, with_groups
+from treegen.learn.trees.growth import Growth, grow_together
 from treegen.learn.trees.problem import Problem, Progress
 from treegen.learn.trees.pruning import leaves_by_price, prune_at_price
 from treegen.learn.trees.splitter import Splitter
@@ -20,10 +21,11 @@ MOST_LEAVES = 4096
 TINY_TABLE = 32  # rows
 _SMALL_TABLE = 4096
 _FOLDS = 5
-_ENOUGH_HELD_OUT = 20_000  # rows; a long table needs fewer of its folds
-_FIRST_SIZE = 24
+_ENOUGH_HELD_OUT = 4000  # rows; a long table needs fewer of its folds
+_FIRST_SIZE = 20
 _PRICE_STEP = 1.2
 _NEGLIGIBLE, _NOTICEABLE, _MOST_LUCK = 0.01, 0.03, 0.15  # shares of the least held-out loss
+_CLEARLY = 2.5  # standard errors
 
 
 class Size(NamedTuple):
@@ -34,38 +36,94 @@ class Size(NamedTuple):
     overfits: bool  # whether unpruned trees did clearly worse
 
 
-def choose_size(splitter: Splitter, problem: Problem, progress: Progress | None) -> Size:
-    """The highest price whose trees are about as good as the best, or with `max_leaves` the best price."""
-    limit, scorer = splitter.settings.max_leaves, splitter.scorer
+def inner_folds(problem: Problem) -> tuple[Problem, list[Fold]]:
+    """The problem with its groups, and folds that ignore the seed, so that the size depends on rows alone."""
     problem = with_groups(problem, _FOLDS)[0]
-    folds = make_folds(problem, _FOLDS)  # whatever the seed, so that the size depends on the rows alone
-    folds = folds[: math.ceil(_ENOUGH_HELD_OUT * _FOLDS / problem.size)]
-    growths = [Growth(splitter, train) for train, _ in folds]
-    top = max(scorer.loss(growth.root) for growth in growths)
-    prices = np.append(top * _PRICE_STEP ** -np.arange(math.log(100 * problem.size, _PRICE_STEP)), 0.0)
-    largest = MOST_LEAVES if limit is None else 2 * limit
-    held_rows = sum(len(held) for _, held in folds)
-    size = min(_FIRST_SIZE, largest)
-    while True:
-        trials = []
-        for growth, (_, held) in zip(growths, folds, strict=True):
-            trials.append(_FoldTree(splitter, growth.extend(size), held, prices))
+    return problem, make_folds(problem, _FOLDS)[: math.ceil(_ENOUGH_HELD_OUT * _FOLDS / problem.size)]
+
+
+class CrossValidation:
+    """A greedy tree for each fold, and its held-out loss when it is pruned at each price of a leaf."""
+
+    def __init__(
+        self, splitter: Splitter, problem: Problem, folds: Sequence[Fold], most: int = MOST_LEAVES
+    ) -> None:
+        self.splitter, self._problem, self.folds = splitter, problem, folds
+        self._limit = splitter.settings.max_leaves
+        self._largest = most if self._limit is None else 2 * self._limit
+        self.growths = [Growth(splitter, train) for train, _ in folds]
+        top = max(splitter.scorer.loss(growth.root) for growth in self.growths)
+        self._prices = np.append(
+            top * _PRICE_STEP ** -np.arange(math.log(100 * problem.size, _PRICE_STEP)), 0.0
+        )
+        self._held = np.concatenate([held for _, held in folds])
+        self._grow(min(_FIRST_SIZE, self._largest, most))
+
+    def _grow(self, size: int) -> None:
+        grow_together(self.splitter, self.growths, size)
+        self._size = size
+        self._trees = [
+            _FoldTree(self.splitter, growth.root, held, self._prices)
+            for growth, (_, held) in zip(self.growths, self.folds, strict=True)
+        ]
+        self._losses = np.sum([tree.losses for tree in self._trees], axis=0)
+        self._leaves = np.mean([tree.leaves for tree in self._trees], axis=0)
+
+    def beats(self, plain: CrossValidation, margin: float) -> bool:
+        """Whether its trees are clearly better, by that share of the loss, or as good at half the size."""
+        limit = self._limit or math.inf
+        for leaves in (limit, *(each for each in (1, 2, 4, 8) if each < limit)):
+            ours, theirs = self._best(leaves), plain._best(min(2 * leaves, limit))
+            gains = (plain._row_losses(theirs) - self._row_losses(ours))[self._held]
+            doubt = math.sqrt(np.square(gains - gains.mean()).sum() * self._inflation(gains))
+            is_as_good = self._losses[ours] <= plain._losses[plain._best(limit)]
+            if is_as_good and gains.sum() > max(margin * plain._losses[theirs], _CLEARLY * doubt):
+                return True
+        return False
+
+    def size(self, progress: Progress | None) -> Size:
+        """The highest price whose trees are about as good as the best. With `max_leaves`, the best."""
+        while self._size < self._largest and self._wants_more():
             if progress:
-                progress(f"cross-validating at {size} leaves", len(trials) / len(folds))
-        losses = np.sum([trial.losses for trial in trials], axis=0)
-        leaves = np.mean([trial.leaves for trial in trials], axis=0)
-        best = int(losses.argmin())
-        if size >= largest or leaves[best] < size / 2 or all(growth.finished for growth in growths):
-            break
-        size = min(3 * size if size < 200 else 2 * size, largest)
-    alone, errors = _standard_errors(trials, best, problem)
-    chosen = best if limit is not None else _simplest(losses, np.minimum(alone, 2 * errors), problem)
-    # A range of prices gives trees of that size. Its low end lets a better search find what greed missed.
-    lowest = prices[np.flatnonzero(leaves <= leaves[chosen] + 0.25)[-1]]
-    price = min(prices[chosen], 3 * lowest)
-    overfits = bool(losses[-1] > losses[best] * (1 + _NEGLIGIBLE) + 2 * errors[-1])
-    noise, baseline = (losses[[best, 0]] / held_rows).tolist()
-    return Size(float(max(price, prices[-2])), float(leaves[chosen]), noise, baseline, overfits)
+                progress(f"cross-validating past {self._size} leaves", math.log(self._size, self._largest))
+            self._grow(min((3 if self._size < 200 else 2) * self._size, self._largest))
+        losses, leaves, prices, best = self._losses, self._leaves, self._prices, self._best(math.inf)
+        by_row = self._row_losses(best)
+        inflation = self._inflation(by_row[self._held])
+        alone = math.sqrt(by_row[self._held].var() * len(self._held) * inflation)
+        errors = np.sqrt(np.sum([tree.squared_changes(by_row) for tree in self._trees], axis=0) * inflation)
+        chosen = best if self._limit else _simplest(losses, np.minimum(alone, 2 * errors), self._problem)
+        # A range of prices gives trees of that size. Its low end lets a better search find what greed missed.
+        lowest = prices[np.flatnonzero(leaves <= leaves[chosen] + 0.25)[-1]]
+        price = min(prices[chosen], 3 * lowest)
+        overfits = bool(losses[-1] > losses[best] * (1 + _NEGLIGIBLE) + 2 * errors[-1])
+        noise, baseline = (losses[[best, 0]] / len(self._held)).tolist()
+        return Size(float(max(price, prices[-2])), float(leaves[chosen]), noise, baseline, overfits)
+
+    def _wants_more(self) -> bool:
+        is_near_the_end = self._leaves[self._best(math.inf)] >= self._size / 2
+        return bool(is_near_the_end) and not all(growth.finished for growth in self.growths)
+
+    def _best(self, leaves: float) -> int:
+        """The best price whose trees have about that many leaves at most."""
+        return int(np.where(self._leaves <= leaves + 0.5, self._losses, np.inf).argmin())
+
+    def _row_losses(self, price: int) -> Array:
+        by_row = np.zeros(self._problem.size)
+        for tree in self._trees:
+            tree.write_losses(price, by_row)
+        return by_row
+
+    def _inflation(self, losses: Array) -> float:
+        """Rows that err together are less evidence. This is the factor on the variance of their sum."""
+        deviations = losses - losses.mean()
+        variance = float(np.square(deviations).sum())
+        if self._problem.groups is None or not variance:
+            return 1.0
+        by_group = np.bincount(
+            np.unique(self._problem.groups[self._held], return_inverse=True)[1], deviations
+        )
+        return max(float(np.square(by_group).sum()) / variance, 1.0)
 
 
 def grow_and_prune(splitter: Splitter, size: Size, progress: Progress | None) -> TreeNode:
@@ -81,7 +139,7 @@ def leaves_for_exactness(bins: Bins, size: Size, leaves: int) -> int:
     """
     if bins.size > _SMALL_TABLE:
         return 0
-    alone = [at for at, axis in enumerate(bins.axes) if axis.term.other is None]
+    alone = [at for at, axis in enumerate(bins.axes) if not axis.term.others]
     cases = math.prod(int(np.count_nonzero(np.bincount(bins.columns[at]))) for at in alone)
     lists_cases = cases <= 2 * bins.size and not any(bins.axes[at].is_fine for at in alone)
     most = (
@@ -103,28 +161,11 @@ def _simplest(losses: Array, doubts: Array, problem: Problem) -> int:
     return int((losses <= best + allowed).argmax())
 
 
-def _standard_errors(trials: list[_FoldTree], price: int, problem: Problem) -> tuple[float, Array]:
-    """Of the held-out loss at one price, and of the difference that each other price makes to it."""
-    by_row = np.empty(problem.size)
-    for trial in trials:
-        trial.write_losses(price, by_row)
-    held = np.concatenate([trial.held for trial in trials])
-    deviations = by_row[held] - by_row[held].mean()
-    variance = float(np.square(deviations).sum())
-    inflation = 1.0
-    if problem.groups is not None and variance:  # rows that err together are less evidence
-        by_group = np.bincount(np.unique(problem.groups[held], return_inverse=True)[1], deviations)
-        inflation = max(float(np.square(by_group).sum()) / variance, 1.0)
-    paired = np.sum([trial.squared_changes(by_row) for trial in trials], axis=0)
-    return math.sqrt(variance * inflation), np.sqrt(paired * inflation)
-
-
 class _FoldTree:
     """One fold's tree, pruned at each price, on the rows that were held out."""
 
     def __init__(self, splitter: Splitter, root: TreeNode, held: Array, prices: Array) -> None:
         scorer = splitter.scorer
-        self.held = held
         self._is_leaf = leaves_by_price(root, scorer, prices)
         self._reached = [
             (rows, scorer.weighted(scorer.row_losses(node, rows), rows))

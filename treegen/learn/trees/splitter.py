@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -69,7 +68,8 @@ class Splitter:
         self.work = 0  # in histogram cells filled or scanned: a measure of time that is the same everywhere
 
     def scored_by(self, scorer: Scorer) -> Splitter:
-        other = copy.copy(self)
+        other = Splitter.__new__(Splitter)  # a plain one, whatever this is
+        vars(other).update(vars(self))
         other.scorer, other.by_ratio, other.work = scorer, False, 0
         return other
 

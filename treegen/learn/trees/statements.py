@@ -2,30 +2,44 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 from treegen import ir
-from treegen.learn.trees.conditions import condition, members
-from treegen.learn.trees.questions import All, Among, Question, Switch, YesOrNo
+from treegen.ir.numbers import to_float32
+from treegen.learn.trees.conditions import condition, formula_expression, members
+from treegen.learn.trees.questions import All, Among, Formula, Question, Switch, YesOrNo
 from treegen.learn.trees.tree import FittedTree, TreeNode
 
 _DEEPEST_MATCH = 24  # below this, the largest arm follows the others and so adds no depth
 
 
 def to_block(
-    tree: FittedTree, brain: ir.Brain, refs: Sequence[ir.Expr], acts: Sequence[ir.Act] | None = None
+    tree: FittedTree,
+    brain: ir.Brain,
+    refs: Sequence[ir.Expr],
+    acts: Sequence[ir.Act] | None = None,
+    arguments: Sequence[str] = (),
 ) -> ir.Block:
-    """`brain` has the declarations, `refs` each feature, and `acts` each class (by default, its action)."""
-    if acts is None:
-        acts = [ir.Act(name) for name in tree.classes]
-    return _Writer(tree, brain, refs, acts).block(tree.root, 0)
+    """`brain` has the declarations, and `refs` each feature.
+
+    `acts` has each class, with what to pass for arguments other than the learned `arguments`.
+    """
+    acts = acts or [ir.Act(name) for name in tree.classes]
+    return _Writer(tree, brain, refs, acts, arguments).block(tree.root, 0)
 
 
 class _Writer:
     def __init__(
-        self, tree: FittedTree, brain: ir.Brain, refs: Sequence[ir.Expr], acts: Sequence[ir.Act]
+        self,
+        tree: FittedTree,
+        brain: ir.Brain,
+        refs: Sequence[ir.Expr],
+        acts: Sequence[ir.Act],
+        arguments: Sequence[str],
     ) -> None:
         self.tree, self.brain, self.refs, self.acts = tree, brain, refs, acts
+        self.arguments = {name: at for at, name in enumerate(arguments)}
         self.sizes = tree.root.sizes()
 
     def block(self, node: TreeNode, depth: int) -> ir.Block:
@@ -80,7 +94,8 @@ class _Writer:
         rows = {0: "no rows", 1: "1 row"}.get(node.count, f"{node.count} rows")
         if not self.tree.classes:
             spread = f", spread {float(f'{node.spread:.3g}'):g}" if node.count > 1 else ""
-            return ir.Return(ir.Literal(node.value, ir.FLOAT), note=rows + spread)
+            formula = node.formulas[0] if node.formulas else Formula(node.value)
+            return ir.Return(self._value(formula, ir.FLOAT), note=rows + spread)
         common = self.tree.choices(node)
         if len(common) < 2:
             return self._act(node, int(node.value), rows)
@@ -98,4 +113,19 @@ class _Writer:
         share = float(node.shares[label])
         percent = 100 if share == 1 else min(round(100 * share), 99)
         act = self.acts[label]
-        return ir.Act(act.action, act.arguments, note=f"{rows}, {percent}%" if node.count else rows)
+        passed = []
+        for declared, usual in zip(self.brain.action_named[act.action].arguments, act.arguments, strict=True):
+            formula = (node.arguments or {}).get((label, self.arguments.get(declared.name, -1)))
+            passed.append(self._value(formula, declared.type) if formula else usual)
+        has_share = node.count and len(self.tree.classes) > 1
+        return ir.Act(act.action, tuple(passed), note=f"{rows}, {percent}%" if has_share else rows)
+
+    def _value(self, formula: Formula, type: ir.Type) -> ir.Expr:
+        if formula.terms:
+            return formula_expression(formula, self.refs)
+        if type is ir.FLOAT:
+            return ir.Literal(to_float32(formula.constant), type)
+        whole = math.floor(formula.constant + 0.5)
+        if isinstance(type, ir.EnumType):
+            return ir.Literal(list(self.brain.numbers[type])[whole], type)
+        return ir.Literal(bool(whole) if type is ir.BOOL else whole, type)

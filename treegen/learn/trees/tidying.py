@@ -56,7 +56,9 @@ def prefer_flags(root: TreeNode, features: Features, rows: Array) -> None:
 def merge_alike(root: TreeNode) -> None:
     """Makes a leaf of each subtree whose leaves all predict the same."""
     for node in reversed(list(root.walk())):
-        if node.children and all(not child.children and child.value == node.value for child in node.children):
+        results = {(child.value, child.formulas) for child in node.children}
+        if len(results) == 1 and not any(child.children for child in node.children):
+            node.value, node.formulas = results.pop()
             node.make_leaf()
 
 

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from treegen.arrays import Array
-from treegen.learn.trees.questions import Features, Question, divide, features_in
+from treegen.learn.trees.questions import Features, Formula, Question, divide, features_in
 from treegen.tables.table import Column
 
 _RAREST_CHOICE = 0.05
@@ -26,6 +25,9 @@ class TreeNode:
     spread: float = 0.0  # the standard deviation of a numeric target
     question: Question | None = None
     children: tuple[TreeNode, ...] = ()
+    formulas: tuple[Formula, ...] = ()  # in place of `value`, one for each numeric target
+    explained: float = 0.0  # the impurity that they remove, in all
+    arguments: dict[tuple[int, int], Formula] | None = None  # by class and argument
 
     @property
     def total_impurity(self) -> float:
@@ -59,7 +61,17 @@ class TreeNode:
         return sizes
 
     def as_leaf(self) -> TreeNode:
-        return TreeNode(self.count, self.weight, self.value, self.shares, self.impurity, self.spread)
+        return TreeNode(
+            self.count,
+            self.weight,
+            self.value,
+            self.shares,
+            self.impurity,
+            self.spread,
+            None,
+            (),
+            self.formulas,
+        )
 
     def make_leaf(self) -> None:
         self.question, self.children = None, ()
@@ -74,7 +86,7 @@ class FittedTree:
     classes: tuple[str, ...]
     mixed_leaves: bool = False
 
-    @cached_property
+    @property
     def leaves(self) -> list[TreeNode]:
         return [node for node in self.root.walk() if not node.children]
 
@@ -88,18 +100,32 @@ class FittedTree:
         decided = {label for leaf in self.leaves for label in self.choices(leaf)}
         return [name for label, name in enumerate(self.classes) if label not in decided]
 
-    def leaf_of(self, features: Features, size: int) -> Array:
-        """Each row's position in `leaves`."""
-        found = np.empty(size, np.intp)
-        reached = (rows for node, rows in self.root.route(features, np.arange(size)) if not node.children)
-        for position, rows in enumerate(reached):
-            found[rows] = position
-        return found
-
     def predict(self, features: Features, size: int) -> Array:
         """Positions in `classes`, or 32-bit floats."""
-        values = np.array([leaf.value for leaf in self.leaves], np.intp if self.classes else np.float32)
-        return values.take(self.leaf_of(features, size))
+        results = np.empty(size, np.intp if self.classes else np.float32)
+        for leaf, rows in self._reached(features, size):
+            is_computed = leaf.formulas and not self.classes
+            results[rows] = leaf.formulas[0].values(features, rows) if is_computed else leaf.value
+        return results
+
+    def predict_argument(self, argument: int, features: Features, size: int) -> Array:
+        """NaN where the likeliest action has no such argument, or it was not learned."""
+        results = np.full(size, np.nan)
+        for leaf, rows in self._reached(features, size):
+            if formula := (leaf.arguments or {}).get((int(leaf.value), argument)):
+                results[rows] = formula.values(features, rows)
+        return results
+
+    @property
+    def features_used(self) -> set[int]:
+        asked = {at for node in self.root.walk() if node.question for at in features_in(node.question)}
+        formulas = (
+            each for leaf in self.leaves for each in (*leaf.formulas, *(leaf.arguments or {}).values())
+        )
+        return asked | {at for formula in formulas for at, _ in formula.terms}
+
+    def _reached(self, features: Features, size: int) -> Iterator[tuple[TreeNode, Array]]:
+        return (each for each in self.root.route(features, np.arange(size)) if not each[0].children)
 
     def importances(self) -> Array:
         """Each feature's share of the impurity that the tree removes. Those in one question share alike."""
@@ -109,6 +135,8 @@ class FittedTree:
                 gain = node.total_impurity - sum(child.total_impurity for child in node.children)
                 used = features_in(node.question)
                 removed[used] += max(gain, 0.0) / len(used)
+            elif used := [at for formula in node.formulas for at, _ in formula.terms]:
+                np.add.at(removed, used, node.explained / len(used))
         return removed / (removed.sum() or 1.0)
 
 
