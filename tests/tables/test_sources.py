@@ -66,10 +66,8 @@ def test_json_lines_as_loggers_write_them(read, contents, said):
     }
     assert "t.jsonl:4: notice: skipped 1 row" in said(table)
     assert table.place(1).line == 3
-    with pytest.raises(TreegenError, match=r"t\.jsonl:2: error: this line is not a JSON object"):
+    with pytest.raises(TreegenError, match=r"t\.jsonl:2:7: error: this is not valid JSON"):
         read('{"a": 1}\n{"a": oops}\n{"a": 1}\n', "t.jsonl")
-    with pytest.raises(TreegenError, match="'path' holds lists"):
-        read('{"a": 1, "path": [1, 2]}\n', "t.jsonl")
     assert list(read('{"a": 1, "path": [1, 2]}\n', "t.jsonl", drop=["path"]).columns) == ["a"]
 
 
@@ -148,7 +146,6 @@ def test_long_ids_stay_exact(contents):
     [
         ({"a": [1], "b": [1, 2]}, "column 'b' has 2 values, but 'a' has 1"),
         ({"a": 1}, "must be a list"),
-        ({"a": [[1], [2]]}, "holds lists"),
         (np.zeros((2, 2)), "a dict of columns by name"),
         ([], "no table"),
         ("missing.csv", "missing.csv: error: cannot read this file"),

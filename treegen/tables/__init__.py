@@ -1,4 +1,8 @@
-"""Reads tables as people save them, and types their columns.
+"""Reads tables as people save them. Every format goes through the same three stages:
+
+    bytes to cells     sources: decoding, delimited, arff, workbooks, documents, frames, arrays
+    find the table     header, grid (for the formats that do not name their own columns)
+    type its columns   reading: vectors, column_types, numbers. For a brain: binding, lists
 
 Names are loaded when first used, so that a command can take `ReadOptions` without loading numpy.
 """
@@ -15,15 +19,9 @@ if TYPE_CHECKING:
     from treegen.tables.reading import read_table
     from treegen.tables.table import Column, Table
 else:
-    _MODULES = {
-        "bind": "binding",
-        "match_actions": "binding",
-        "read_table": "reading",
-        "Column": "table",
-        "Table": "table",
-    }
 
     def __getattr__(name: str) -> object:
-        if name not in _MODULES:
+        if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+        module = "table" if name.istitle() else "reading" if name == "read_table" else "binding"
+        return getattr(import_module(f"{__name__}.{module}"), name)

@@ -1,18 +1,20 @@
 """Tables that are in memory as numpy arrays, lists or pandas frames. This module needs numpy alone."""
 
+import json
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
-from treegen.diagnostics import Span, TreegenError, counted, error
-from treegen.tables.cells import Cells, RawColumn, stored_numbers
-from treegen.tables.numbers import Numbers, decimal_mark, with_gaps
+from treegen.arrays import Array
+from treegen.diagnostics import Span, counted, error
+from treegen.tables.cells import Cells, RawColumn
+from treegen.tables.numbers import DecimalMark, Numbers, decimal_mark, with_gaps
 from treegen.tables.options import ReadOptions
 from treegen.tables.table import Kind
-from treegen.tables.texts import Array, Texts, factorized, texts_by_code
+from treegen.tables.texts import Texts, factorized, texts_by_code, texts_of, texts_of_numbers
 
 IN_MEMORY = "<data>"
 _KINDS: dict[str, Kind] = {"b": "bool", "i": "int", "u": "int", "f": "float"}
@@ -21,62 +23,87 @@ _HASH_BITS = 16
 _ROWS_IN_CACHE = 16_384
 
 
-def read_arrays(columns: Iterable[tuple[object, Any]], options: ReadOptions) -> Cells:
-    named = [(str(name), _sequence(str(name), values)) for name, values in columns]
-    size = len(named[0][1]) if named else 0
+def read_arrays(columns: Iterable[tuple[object, Any]], table: str, options: ReadOptions) -> Cells:
+    named = [(str(name), _sequence(str(name), values, table)) for name, values in columns]
+    size, decimal = len(named[0][1]) if named else 0, decimal_mark((), options.decimal)
     for name, values in named:
         if len(values) != size:
             message = f"column '{name}' has {counted(len(values), 'value')}, but '{named[0][0]}' has {size:,}"
-            raise error(message, Span(IN_MEMORY))
-    return Cells(IN_MEMORY, size, [_column(*each) for each in named], decimal_mark((), options.decimal))
+            raise error(message, Span(table))
+    return Cells(table, size, [_column(name, values, decimal) for name, values in named])
 
 
-def read_records(records: Sequence[Mapping[Any, Any]], options: ReadOptions) -> Cells:
-    names = dict.fromkeys(name for record in records for name in record)
-    return read_arrays(((name, [record.get(name) for record in records]) for name in names), options)
+def read_records(records: Sequence[Mapping[Any, Any]], table: str, options: ReadOptions) -> Cells:
+    rows = list(map(flattened, records))
+    names = dict.fromkeys(name for row in rows for name in row)
+    # A null in the place of an object is no column of its own.
+    objects = {name for record in records for name in record if type(record[name]) is dict}
+    columns = ((name, [row.get(name) for row in rows]) for name in names)
+    kept = (each for each in columns if each[0] not in objects or any(v is not None for v in each[1]))
+    return read_arrays(kept, table, options)
 
 
-def _sequence(name: str, values: Any) -> Any:
+def flattened(record: Mapping[Any, Any]) -> Mapping[Any, Any]:
+    """`{"position": {"x": 1}}` gives `position_x`."""
+    if dict not in map(type, record.values()):
+        return record
+    flat: dict[Any, Any] = {}
+    for name, value in record.items():
+        is_object = type(value) is dict
+        flat |= (
+            {f"{name}_{key}": part for key, part in flattened(value).items()} if is_object else {name: value}
+        )
+    return flat
+
+
+def is_column(values: Any) -> bool:
+    """Whether a dict's value is a column, and not one row's cell or list of records."""
+    if isinstance(values, list | tuple):
+        return bool(values) and not isinstance(values[0], Mapping)
+    return np.ndim(values) > 0
+
+
+def stored_numbers(name: str, numbers: Callable[[], Numbers]) -> RawColumn:
+    """A column that its source has typed already."""
+    return RawColumn(
+        name, lambda: texts_of_numbers(numbers().values, numbers().kind), numbers, DecimalMark(), "number"
+    )
+
+
+def _sequence(name: str, values: Any, table: str) -> Any:
     if isinstance(values, list | tuple | range) or hasattr(values, "factorize"):
         return values
     array = np.asanyarray(values)
     if array.ndim != 1:
-        raise error(f"column '{name}' must be a list or a one-dimensional array", Span(IN_MEMORY))
+        raise error(f"column '{name}' must be a list or a one-dimensional array", Span(table))
     return array.tolist() if np.ma.isMaskedArray(array) else array
 
 
-def _column(name: str, values: Any) -> RawColumn:
+def _column(name: str, values: Any, decimal: DecimalMark) -> RawColumn:
     if getattr(getattr(values, "dtype", None), "kind", "") == "m":
         values = np.asarray(values / np.timedelta64(1, "s"), np.float64)
     dtype: Any = getattr(values, "dtype", None)
-    kind = _KINDS.get(getattr(dtype, "kind", ""))
+    kind, texts = _KINDS.get(getattr(dtype, "kind", "")), cache(partial(_texts, values))
     if kind and isinstance(dtype, np.dtype):
         return stored_numbers(name, partial(Numbers, kind, np.asarray(values)))
     if not hasattr(values, "factorize"):
-        return RawColumn(name, cache(partial(_texts, name, values)), partial(_python_numbers, values))
-    texts = cache(partial(_factorized, name, values))
-    if kind:  # pandas' nullable types
-        return RawColumn(name, texts, lambda: with_gaps(kind, values.to_numpy(np.float64, na_value=np.nan)))
-    return RawColumn(name, texts, stored_as="category" if str(dtype) == "category" else "text")
+        return RawColumn(name, texts, cache(partial(_python_numbers, values)), decimal)
+
+    def nullable() -> Numbers | None:
+        return with_gaps(kind, values.to_numpy(np.float64, na_value=np.nan)) if kind else None
+
+    return RawColumn(name, texts, nullable, decimal, "category" if str(dtype) == "category" else "text")
 
 
-def _factorized(name: str, series: Any) -> Texts:
-    try:
-        codes, distinct = series.factorize()
-    except TypeError:
-        raise nested_values(name, IN_MEMORY) from None
-    return texts_by_code(codes, map(_text, distinct))
-
-
-def _texts(name: str, values: Any) -> Texts:
+def _texts(values: Any) -> Texts:
     if isinstance(values, np.ndarray):
         if values.dtype.kind == "U" and values.itemsize and len(values) > _ROWS_IN_CACHE // 8:
             return _fixed_width_texts(np.ascontiguousarray(values))
         values = values.tolist()
     try:
-        codes, distinct = factorized(values)
-    except TypeError:
-        raise nested_values(name, IN_MEMORY) from None
+        codes, distinct = values.factorize() if hasattr(values, "factorize") else factorized(values)
+    except TypeError:  # lists have no hash
+        return texts_of(map(_text, values))
     return texts_by_code(codes, map(_text, distinct))
 
 
@@ -116,15 +143,13 @@ def _python_numbers(values: Any) -> Numbers | None:
     )
 
 
-def _text(value: object) -> str | None:
+def _text(value: Any) -> str | None:
+    if isinstance(value, list | dict | np.ndarray):
+        return json.dumps(
+            value, ensure_ascii=False, default=lambda part: getattr(part, "tolist", part.__str__)()
+        )
     if value is None or value is getattr(sys.modules.get("pandas"), "NA", None) or value != value:
         return None
-    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
-
-
-def nested_values(column: str, table: str) -> TreegenError:
-    return error(
-        f"column '{column}' holds lists or objects, not single values",
-        Span(table),
-        "give each part a column of its own, or leave it out with --drop",
-    )
+    # JSON can spell half of a surrogate pair, which no file can hold.
+    text = value if isinstance(value, bytes) else str(value).encode(errors="replace")
+    return text.decode(errors="backslashreplace")

@@ -8,21 +8,15 @@ from decimal import Decimal, InvalidOperation
 import numpy as np
 
 from treegen import ir
+from treegen.arrays import Array
 from treegen.diagnostics import Diagnostic, Span, TreegenError, counted, did_you_mean, error, listing
 from treegen.ir.notation import type_text
 from treegen.ir.numbers import INT_MAX, INT_MIN
+from treegen.tables.lists import fields_read, read_items
 from treegen.tables.names import columns_hint, folded, grouped, matched, tidied
-from treegen.tables.numbers import (
-    BOOLS,
-    UNKNOWN,
-    DecimalMark,
-    is_number,
-    is_rare,
-    means_no_value,
-    read_numbers,
-)
+from treegen.tables.numbers import BOOLS, UNKNOWN, DecimalMark, is_gap, is_number, is_rare, read_numbers
 from treegen.tables.table import Column, Table, notice
-from treegen.tables.texts import Array, quoted, texts_of
+from treegen.tables.texts import quoted, texts_of
 
 _TRUTH = {
     **BOOLS,
@@ -35,14 +29,24 @@ _ROWS_IN_CACHE = 4096
 
 
 def bind(table: Table, brain: ir.Brain) -> tuple[dict[str, Array], list[Diagnostic]]:
-    """The interpreter's columns for the inputs that the rules read, and for params that the table sets."""
-    found = columns_for(brain, table.columns, table.name)
-    binder = _Binder(table, brain)
-    pairs = [(value, table.columns[name]) for value, name in found]
-    floats = _as_float32(
-        {value.name: binder.numbers(value, column) for value, column in pairs if value.type is ir.FLOAT}
-    )
-    columns = {value.name: binder.values(value, column, floats) for value, column in pairs}
+    """A column for each input that the rules read, and for each param that the table sets.
+
+    A list `allies` gives each row's number of items, and `allies.hp` has a row of values for each of those.
+    """
+    present = table.extras | table.lists | table.columns
+    found, binder = columns_for(brain, present, table.name), _Binder(table, brain)
+    columns = binder.bound([(v, present[name]) for v, name in found if not isinstance(v, ir.ListInput)])
+    for value, name in found:
+        if isinstance(value, ir.ListInput):
+            fields = fields_read(brain)[value.name]
+            counts, items = read_items(table, present[name], brain.record_of[value.name], fields)
+            columns[value.name], of_items = counts, _Binder(items, brain)
+            filled = np.arange(counts.max(initial=0)) < counts[:, None]
+            for field, values in of_items.bound([(f, items.columns[f.name]) for f in fields]).items():
+                padded = np.full(filled.shape, np.nan, np.result_type(values, np.float32))
+                padded[filled] = values
+                columns[f"{value.name}.{field}"] = padded
+            binder.notices += [*items.notices, *of_items.notices]
     return columns, binder.notices
 
 
@@ -61,15 +65,21 @@ def _as_float32(columns: dict[str, Array]) -> dict[str, Array]:
     return columns | copies
 
 
+def values_read(brain: ir.Brain) -> list[ir.Input | ir.ListInput | ir.Param]:
+    scalars: tuple[ir.Input | ir.Param, ...] = (*brain.inputs, *brain.params)
+    lists = fields_read(brain)
+    return [*filter(brain.uses, scalars), *(each for each in brain.lists if each.name in lists)]
+
+
 def columns_for(
     brain: ir.Brain, present: Collection[str], table: str
-) -> list[tuple[ir.Input | ir.Param, str]]:
+) -> list[tuple[ir.Input | ir.ListInput | ir.Param, str]]:
     """The column of each input that the rules read, and of each param that has one."""
-    declared: tuple[ir.Input | ir.Param, ...] = (*brain.inputs, *brain.params)
-    found = matched([value.name for value in declared], present)
-    missing = [value.name for value in brain.inputs if value.name not in found and brain.uses(value)]
+    declared = [*(each.name for each in brain.all_inputs), *(each.name for each in brain.params)]
+    found, read = matched(declared, present), values_read(brain)
+    missing = [value.name for value in read if value.name not in found and not isinstance(value, ir.Param)]
     if not missing:
-        return [(value, found[value.name]) for value in declared if value.name in found and brain.uses(value)]
+        return [(value, found[value.name]) for value in read if value.name in found]
     spare = [name for name in present if name not in found.values()]
     inputs = "the input" if len(missing) == 1 else "the inputs"
     hints = [f"for '{name}', {hint}" for name in missing[:_MOST_HINTS] if (hint := did_you_mean(name, spare))]
@@ -136,7 +146,11 @@ class _Binder:
         self.table, self.brain = table, brain
         self.notices: list[Diagnostic] = []
 
-    def values(self, value: ir.Input | ir.Param, column: Column, floats: dict[str, Array]) -> Array:
+    def bound(self, pairs: Sequence[tuple[ir.Input | ir.Param, Column]]) -> dict[str, Array]:
+        floats = _as_float32({v.name: self._numbers(v, column) for v, column in pairs if v.type is ir.FLOAT})
+        return {value.name: self._values(value, column, floats) for value, column in pairs}
+
+    def _values(self, value: ir.Input | ir.Param, column: Column, floats: dict[str, Array]) -> Array:
         unseen = None
         if isinstance(value.type, ir.EnumType):
             values, unseen = self._members(value, column)
@@ -165,9 +179,8 @@ class _Binder:
         names = _by_name(cells.texts, numbers, type_text(value.type))
         if not any(names) and any(names := _by_number(cells.texts, numbers)):
             said = listing((f"{number} is {name}" for name, number in numbers.items()), 5)
-            self.notices.append(
-                notice(f"column '{column.name}' holds members' numbers: {said}", Span(self.table.name))
-            )
+            message = f"column '{column.name}' holds members' numbers: {said}"
+            self.notices.append(notice(message, Span(self.table.name)))
         values = cells.spread([np.nan if name is None else numbers[name] for name in names], np.nan)
         strange = [
             name is None and text.strip() not in UNKNOWN
@@ -192,7 +205,7 @@ class _Binder:
             return column.values
         cells = column.texts()
         values = cells.spread([_TRUTH.get(folded(text), np.nan) for text in cells.texts], np.nan)
-        words = cells.renamed(lambda text: None if folded(text) in _TRUTH or _is_gap(text) else text)
+        words = cells.renamed(lambda text: None if folded(text) in _TRUTH or is_gap(text) else text)
         if count := int((words.codes >= 0).sum()):
             row, word = words.first()
             if column.kind != "category" or not is_rare(count, int((~np.isnan(values)).sum())):
@@ -201,32 +214,29 @@ class _Binder:
             self.notices.append(notice(message, self.table.place(row)))
         return values
 
-    def numbers(self, value: ir.Input | ir.Param, column: Column) -> Array:
+    def _numbers(self, value: ir.Input | ir.Param, column: Column) -> Array:
         if column.kind != "category":
             return column.values
-        numbers = read_numbers(
-            column.texts().renamed(lambda text: None if _is_gap(text) else text), DecimalMark()
-        )
+        cells = column.texts().renamed(lambda text: None if is_gap(text) else text)
+        numbers, hint = read_numbers(cells, DecimalMark()), "write a number, or leave the cell empty"
         for faulty in (numbers.words, numbers.ambiguous):
             if faulty and (faulty.codes >= 0).any():
-                raise self._mistyped(
-                    value, column, *faulty.first(), "write a number, or leave the cell empty"
-                )
+                raise self._mistyped(value, column, *faulty.first(), hint)
         return numbers.values
 
     def _ints(self, value: ir.Input | ir.Param, column: Column) -> Array:
-        values = self.numbers(value, column)
+        values = self._numbers(value, column)
         if column.kind == "int":
             return values
         values = values.astype(np.float64)
         for wrong, hint in (
             (values > np.floor(values), f"round the column, or declare '{value.name}' as a float"),
             (
-                (values < INT_MIN) | (values > INT_MAX),
+                values != values.clip(INT_MIN, INT_MAX),
                 f"an int has 32 bits: declare '{value.name}' as a float",
             ),
         ):
-            if wrong.any():
+            if (wrong := wrong & ~np.isnan(values)).any():
                 row = int(wrong.argmax())
                 cells = column.texts()
                 raise self._mistyped(value, column, row, quoted(cells.texts[cells.codes[row]]), hint)
@@ -236,12 +246,5 @@ class _Binder:
         self, value: ir.Input | ir.Param, column: Column, row: int, cell: str, hint: str
     ) -> TreegenError:
         declared = "an int" if value.type is ir.INT else "a bool" if value.type is ir.BOOL else "a float"
-        return error(
-            f"'{value.name}' is {declared}, but column '{column.name}' has {cell}",
-            self.table.place(row),
-            hint,
-        )
-
-
-def _is_gap(text: str) -> bool:
-    return text.strip() in UNKNOWN or means_no_value(text)
+        message = f"'{value.name}' is {declared}, but column '{column.name}' has {cell}"
+        return error(message, self.table.place(row), hint)

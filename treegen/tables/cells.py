@@ -6,15 +6,18 @@ from typing import Literal, NamedTuple
 
 from treegen.diagnostics import Diagnostic
 from treegen.tables.numbers import DecimalMark, Numbers
-from treegen.tables.texts import Texts, texts_of_numbers
+from treegen.tables.texts import Texts
+
+CUT_SHORT = "skipped 1 row: the last line is cut short"
 
 
 class Expected(NamedTuple):
     """What the caller knows of a file before it is read."""
 
-    names: Collection[str]  # these help to find the sheet and the header
-    deciding: bool  # whether each row gets a result, which must line up with it
-    empty_rows: bool  # whether a row of empty cells asks for a decision, as when every input may be unknown
+    names: Collection[str] = ()  # these help to find the sheet and the header
+    labels: Collection[str] = ()  # the columns whose spelling will matter, even if they hold numbers
+    deciding: bool = False  # whether each row gets a result, which must line up with it
+    empty_rows: bool = False  # whether a row of empty cells asks for a decision too
 
 
 @dataclass(frozen=True)
@@ -23,9 +26,8 @@ class RawColumn:
 
     name: str
     texts: Callable[[], Texts]
-    numbers: Callable[[], Numbers | None] = lambda: (
-        None
-    )  # a quicker way than through `texts`, if there is one
+    numbers: Callable[[], Numbers | None]  # a quicker way than through `texts`, if there is one
+    decimal: DecimalMark
     stored_as: Literal["text", "number", "category"] = "text"
 
 
@@ -34,17 +36,5 @@ class Cells:
     name: str
     size: int
     columns: Sequence[RawColumn]
-    decimal: DecimalMark
     line: Callable[[int], int] | None = None  # a row's line in the file
     notices: Sequence[Diagnostic] = ()
-    overlong: Diagnostic | None = None  # about rows left out for having too many cells
-
-
-def stored_numbers(name: str, numbers: Callable[[], Numbers]) -> RawColumn:
-    """A column that its source has typed already."""
-
-    def texts() -> Texts:
-        stored = numbers()
-        return texts_of_numbers(stored.values, stored.kind)
-
-    return RawColumn(name, texts, numbers, "number")

@@ -1,48 +1,89 @@
 """Text to cells: CSV, TSV and their like. The text is UTF-8, as polars takes it."""
 
 import re
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
 
+from treegen.arrays import Array
 from treegen.diagnostics import Span, error
-from treegen.tables.frames import POLARS_FAILURES, unreadable
+from treegen.tables.frames import POLARS_FAILURES
 from treegen.tables.grid import Grid
 from treegen.tables.header import SEARCHED_ROWS
 from treegen.tables.options import ReadOptions
 from treegen.tables.table import MAX_COLUMNS
-from treegen.tables.texts import Array
 
-_SEPARATORS = ",;\t|"
-_SAMPLE_BYTES = 20_000
+_SEPARATORS = "\t;|,"  # where two fit equally, the one that is less likely within a cell comes first
+_ROW = rb'(?:[^"\n]++|"[^"]*+")*+\n'
+_QUOTED = rb'"[^"]*+"'
+_VECTOR = rb"[(\[] *(?:\w+=)?[-+]?\.?\d[^()\[\]\"\n\t]*[)\]]"
+_AXES = rb"\( *[xX] *, *[yY](?: *, *[zZwW])* *\)"
+_TOP_ROWS, _LONG_TEXT = 200, 2**20
 # Short rows are padded to the longest, so one runaway line could fill the memory.
 _MOST_CELLS_PER_BYTE, _SPARE_CELLS = 16, 2**22
 
 
 def split_text(text: bytes, name: str, options: ReadOptions) -> Grid:
+    """Of a long text only the top is split, until that has shown which columns hold numbers."""
     if not text:
         raise error("this table is empty", Span(name))
-    separator = options.separator or _separator(text, options.header_row or 1)
-    text = _with_line_feeds(_strictly_quoted(text, separator.encode()))
+    start = options.header_row or 1
+    sample = text[: 20_000 * start].splitlines()[start - 1 :][: 2 * SEARCHED_ROWS]
+    separator = options.separator or _separator(sample)
+    text = _as_strict_csv(text, separator.encode(), sample)
+    rows = max(start, options.data_row or 0) + _TOP_ROWS
+    top = re.match(rb"\s*+(?:%b){%d}" % (_ROW, rows), text) if _LONG_TEXT < len(text) > rows else None
+    grid = _split(top[0] if top else text, name, separator)
+    return replace(grid, whole=partial(_split_whole, text, grid)) if top else grid
+
+
+def _split(text: bytes, name: str, separator: str) -> Grid:
     lines, widths = _measured(text, separator.encode())
     width = int(widths.max())
     if width > MAX_COLUMNS or width * len(widths) > _MOST_CELLS_PER_BYTE * len(text) + _SPARE_CELLS:
         limit = f"the limit is {MAX_COLUMNS:,} columns" if width > MAX_COLUMNS else "far more than the others"
         raise error(f"this line has {width:,} cells: {limit}", Span(name, int(lines[widths.argmax()])))
     try:
-        frame = pl.read_csv(
-            text,
-            has_header=False,
-            separator=separator,
-            schema={str(at): pl.String for at in range(width)},
-            missing_columns="insert",
-            truncate_ragged_lines=True,  # nothing is cut: this lets rows be wider than a title above them
-            raise_if_empty=False,
-        )
-    except POLARS_FAILURES as failure:
-        raise unreadable("CSV", name, failure) from None
-    return Grid(
-        name, frame, lines[: frame.height], separator, widths[: frame.height], not text.endswith(b"\n")
+        frame = _parsed(text, separator, [pl.String] * width)
+    except POLARS_FAILURES:
+        text.decode()  # the likeliest cause, which the caller reports
+        raise error("cannot read this file as CSV", Span(name), "check its quotes") from None
+    size = frame.height
+    return Grid(name, frame, lines[:size], separator, widths[:size], not text.endswith(b"\n"))
+
+
+def _split_whole(text: bytes, top: Grid, line: int, numbers: Mapping[int, type[pl.DataType]]) -> Grid:
+    """The rows from `line` on, with `numbers` parsed directly. Past one stray cell, every row as text."""
+    types = [numbers.get(at, pl.String) for at in range(top.frame.width)]
+    with suppress(*POLARS_FAILURES):
+        frame = _parsed(text, top.separator, types, line, commas=top.separator != "," and b"." not in text)
+        lines, widths = np.arange(line, line + frame.height), np.full(frame.height, frame.width)
+        if b'"' in text or frame.to_series(-1).has_nulls():  # a row may be short, or span lines
+            lines, widths = _measured(text, top.separator.encode())
+            lines, widths = (each[lines >= line][: frame.height] for each in (lines, widths))
+        texts = partial(_parsed, text, top.separator, [pl.String] * frame.width, line)
+        return Grid(top.name, frame, lines, top.separator, widths, not text.endswith(b"\n"), texts=texts)
+    return _split(text, top.name, top.separator)
+
+
+def _parsed(
+    text: bytes, separator: str, types: list[type[pl.DataType]], line: int = 0, commas: bool = False
+) -> pl.DataFrame:
+    return pl.read_csv(
+        text,
+        has_header=False,
+        separator=separator,
+        skip_lines=max(line - 1, 0),
+        schema={str(at): type for at, type in enumerate(types)},
+        decimal_comma=commas,
+        missing_columns="insert",
+        truncate_ragged_lines=not line,  # nothing is cut: this lets rows be wider than a title above them
+        raise_if_empty=False,
     )
 
 
@@ -60,22 +101,55 @@ def _measured(text: bytes, separator: bytes) -> tuple[Array, Array]:
     return lines, np.diff(ends, prepend=-1)
 
 
-def _separator(text: bytes, first_line: int) -> str:
-    lines = text[: _SAMPLE_BYTES * first_line].splitlines()[first_line - 1 :]
-    sample = b"\n".join(lines[: min(SEARCHED_ROWS, max(len(lines) - 1, 2))]).decode(errors="ignore")
-    present = [each for each in _SEPARATORS if each in sample]
-    if len(present) < 2:
-        return "".join(present) or ","
-    import clevercsv  # slow to load, so it is asked only where there is a choice
+def _separator(sample: list[bytes]) -> str:
+    """Of the marks in most lines, the one that a line such as the header has alone, or the steadiest."""
+    bare = re.sub(rb"%b|%b|%b|\[\{.*\}\]" % (_QUOTED, _VECTOR, _AXES), b"0", b"\n".join(sample))
+    lines = [line for line in bare.decode("latin-1").split("\n") if line.strip()]
+    lines = [line for line in lines if line[0] != "#"] or lines or [""]
+    marks = [mark for mark in _SEPARATORS if 2 * sum(mark in line for line in lines) >= len(lines)]
+    words, share = Counter(len(line.split()) for line in lines).most_common(1)[0]
+    has_number = any(re.search(r"(^| )-?[\d.,]+( |$)", line) for line in lines)
+    is_spaced = share >= 0.8 * len(lines) and words > (1 if has_number else 2)
+    if is_spaced and not any(mark in line for mark in _SEPARATORS for line in lines[: 1 + (marks != [","])]):
+        return " "
 
-    dialect = clevercsv.Detector().detect(sample, delimiters=present)
-    return dialect.delimiter if dialect and dialect.delimiter else present[0]
+    def fit(mark: str) -> tuple[int, int]:
+        alone = [line for line in lines if not any(other in line for other in marks if other != mark)]
+        counts = Counter(line.count(mark) for line in lines if mark in line)
+        return sum(line.count(mark) for line in alone), max(counts.values(), default=0)
+
+    return max(marks or [mark for mark in reversed(_SEPARATORS) if mark.encode() in bare] or ",", key=fit)
+
+
+def _as_strict_csv(text: bytes, separator: bytes, sample: list[bytes]) -> bytes:
+    """Mends what people write and polars refuses."""
+    if separator in b", ":
+        text = _with_quoted_vectors(text, separator, sample)
+    if separator == b" " and len({line.count(b" ") for line in sample if line}) > 1:  # aligned columns
+        text = re.sub(rb"(?m)(%b)|^ +| +(?=\r?$)|( ) +" % _QUOTED, rb"\1\2", text)
+    if b'"' in text:
+        text = _strictly_quoted(text, separator)
+    if b"\r" not in text or not (b'"' in text or re.search(rb"\r(?!\n)", text)):
+        return text
+    parts = text.replace(b"\r\n", b"\n").split(b'"')  # a lone carriage return within quotes is in its cell
+    parts[::2] = [part.replace(b"\r", b"\n") for part in parts[::2]]
+    return b'"'.join(parts)
+
+
+def _with_quoted_vectors(text: bytes, separator: bytes, sample: list[bytes]) -> bytes:
+    """Unity's `(1.0, 2.0)` is one cell, unless the line above it has a name for each part."""
+    start, end = rb"(?<![^%b\r\n]) *" % separator, rb"(?= *(?:%b|\r?$))" % separator
+    cell = re.compile(rb"(?m)(%b)|%b(\w*%b|[\w ]*%b)%b" % (_QUOTED, start, _VECTOR, _AXES, end))
+    first = next((at for at, line in enumerate(sample) if any(found for _, found in cell.findall(line))), -1)
+    if first < 0:
+        return text
+    if first and sample[first - 1].count(separator) == sample[first].count(separator):
+        return cell.sub(lambda found: found[1] or found[2].strip(b"()[]"), text)
+    return cell.sub(lambda found: found[1] or b'"%b"' % found[2], text)
 
 
 def _strictly_quoted(text: bytes, separator: bytes) -> bytes:
-    """Requotes cells like `5" gun` and a padded `"a, b"`, which people write and polars refuses."""
-    if b'"' not in text:
-        return text
+    """Requotes cells like `5" gun` and a padded `"a, b"`."""
     inside = rb"[^%b\r\n]" % re.escape(separator)
     strict = re.compile(rb'(?:[^"]*+(?<!%b)(?:"[^"]*+")++(?!%b))*+[^"]*+' % (inside, inside))
     loose = re.compile(rb' *+((?:"[^"]*+")++) *?(?!%b)|%b*' % (inside, inside))
@@ -87,14 +161,3 @@ def _strictly_quoted(text: bytes, separator: bytes) -> bytes:
         pieces += [text[done:start], cell[1] or b'"%b"' % cell[0].replace(b'"', b'""')]
         done = cell.end()
     return b"".join([*pieces, text[done:]])
-
-
-def _with_line_feeds(text: bytes) -> bytes:
-    """A lone carriage return within quotes is part of its cell."""
-    if b"\r" in text:
-        text = text.replace(b"\r\n", b"\n")
-    if b"\r" not in text:
-        return text
-    parts = text.split(b'"')
-    parts[::2] = [part.replace(b"\r", b"\n") for part in parts[::2]]
-    return b'"'.join(parts)

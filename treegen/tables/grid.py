@@ -1,30 +1,35 @@
-"""Turns a grid of text, from a CSV file or a worksheet, into named columns of data rows."""
+"""Finds the table in a grid of cells, from a text file or a worksheet, and says which rows it left out."""
+
+from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import cache, partial
+from itertools import pairwise, takewhile
 
 import numpy as np
 import polars as pl
 
-from treegen.diagnostics import Diagnostic, Span, TreegenError, counted, error, listing
-from treegen.tables.cells import Cells, Expected
-from treegen.tables.frames import CUT_SHORT, text_column
-from treegen.tables.header import SEARCHED_ROWS, VECTOR_PARTS, Row, extent, find_header, split_vectors
+from treegen.arrays import Array
+from treegen.diagnostics import Diagnostic, Span, TreegenError, counted, error
+from treegen.tables.cells import CUT_SHORT, Cells, Expected
+from treegen.tables.frames import text_column
+from treegen.tables.header import SEARCHED_ROWS, Header, Row, extent, find_header, is_word, value_columns
 from treegen.tables.names import folded, matched, tidied
-from treegen.tables.numbers import DecimalMark, decimal_mark, is_number, is_rare
+from treegen.tables.numbers import FEW_NUMBERS, DecimalMark, decimal_mark, is_gap, is_number, is_rare
 from treegen.tables.options import ReadOptions
 from treegen.tables.table import notice
-from treegen.tables.texts import Array
 
-_PANDAS_INDEX = re.compile(r"Unnamed: \d+(\.\d+)?")
-_VECTOR = re.compile(r"\s*\(-?\d+\.\d+(, ?-?\d+\.\d+){1,3}\)\s*")
+_INDEX_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|---")  # as pandas and Unreal write it
+_MARK, _FILLED, _VALUE = r"^\s*(#|//|```)", r"\S", r"(?i)^[^\p{L}]*\d[^\p{L}]*$|^(true|false)$"
+_COLOUR_OR_RANK = re.compile(r"#([0-9a-f]{6}|[0-9a-f]{8}|fff|[a-f]?[a-f]?\d[0-9a-f]*)", re.I)
 
 
 @dataclass(frozen=True)
 class Grid:
-    """Every row of a file, blank ones too. A workbook has no separator, widths or cut line."""
+    """Rows of cells, blank ones too. A workbook has no separator, widths or cut line."""
 
     name: str
     frame: pl.DataFrame
@@ -32,139 +37,205 @@ class Grid:
     separator: str = ""
     widths: Array | None = None  # how many cells each row was written with
     ends_in_mid_line: bool = False
-    decimal: str = ""  # the mark that a workbook's numbers were written with
+    number_cells: Collection[int] = ()  # the columns in which a workbook stores numbers
+    # Where this is only the top of a text: all of it from some line on, with some columns as numbers.
+    whole: Callable[[int, Mapping[int, type[pl.DataType]]], Grid] | None = None
+    texts: Callable[[], pl.DataFrame] | None = None  # where `frame` holds numbers: every cell as text
 
 
-def read_grid(grid: Grid, options: ReadOptions, expected: Expected) -> Cells:
-    body = _Body(grid)
+def read_grid(grid: Grid, options: ReadOptions, expected: Expected, notices: list[Diagnostic]) -> Cells:
     stated = max(options.header_row or 0, options.data_row or 0)
-    positions = np.flatnonzero(body.kept)[: stated + SEARCHED_ROWS]
-    if not len(positions):
+    filled = np.flatnonzero(_having(_FILLED, grid.frame))[: stated + SEARCHED_ROWS]
+    if not len(filled):
         raise error("this table is empty", Span(grid.name))
-    rows = [
-        Row(line, [tidied(cell or "") for cell in cells])
-        for line, cells in zip(grid.lines[positions].tolist(), grid.frame[positions].rows(), strict=True)
-    ]
-    header, data = find_header(rows, grid.name, options, expected.names)
-    body.skip_headings(rows, header, data, options)
-    body.kept[: positions[data - 1] + 1] = False
-    names, bracketed = rows[header].cells, list[int]()
-    if grid.separator == "," and data < len(rows):
-        names, bracketed = split_vectors(names, rows[data].cells)
-    written = grid.frame.width if grid.widths is None else int(grid.widths[positions[header]])
+    top = list(map(Row, grid.lines[filled].tolist(), map(_tidied, grid.frame[filled].rows())))
+    header = find_header(top, grid.name, options, expected.names, notices)
+    line, names = header.rows[0]
+    written = grid.widths[grid.lines == line].sum() if grid.widths is not None and line else len(names)
     names = names[: max(written, extent(names))]
-    body.keep_empty_rows(positions[data - 1] + 1, len(names), expected)
-    body.skip_repeated_headers(rows[header].cells)
-    body.skip_short_rows(extent(names))
-    overlong = body.skip_overlong_rows(len(names))
-    frame = grid.frame.with_columns(pl.nth(bracketed).str.strip_chars(" ()")) if bracketed else grid.frame
-    sample = (cell for row in rows[data:] for cell in row.cells)
-    decimal = decimal_mark(sample, options.decimal, grid.separator)
-    decimal = decimal._replace(mark=grid.decimal or decimal.mark)
-    return body.cells(frame, names, decimal, overlong, expected.names)
+    first_rows = [row for row in top if row.line >= header.data_line]
+    columns = enumerate(zip(*(row.cells for row in first_rows), strict=True))
+    typed_in = (cells for at, cells in columns if at not in grid.number_cells)
+    decimal = decimal_mark(typed_in, options.decimal, grid.separator)
+    if grid.whole:
+        labels = matched(expected.labels, names).values()
+        below = grid.frame.filter(grid.lines >= header.data_line)
+        types = {
+            at: _number_type(below[:, at], decimal) for at, name in enumerate(names) if name not in labels
+        }
+        grid = grid.whole(header.data_line, {at: type for at, type in types.items() if type})
+
+    body = _Body(grid, names, header.data_line, options.last_row, notices)
+    body.skip_other_headers(header, first_rows, to_the_end=bool(options.last_row))
+    if not options.keep_marked:
+        body.skip_marked_rows()
+    body.keep_empty_rows(expected)
+    body.skip_short_rows()
+    body.skip_overlong_rows(expected.deciding)
+    return body.cells(decimal)
 
 
-def _parts(name: str, cells: pl.Series, wanted: Collection[str]) -> list[tuple[str, pl.Series]]:
-    """Unity's `(1.0, 2.0, 3.0)` in one cell is three columns, unless it is asked for by its own name."""
-    first = next(filter(None, cells.head(SEARCHED_ROWS).to_list()), "")
-    if not _VECTOR.fullmatch(first) or matched([name], wanted):
-        return [(name, cells)]
-    parts = cells.str.strip_chars(" ()").str.splitn(",", first.count(",") + 1).struct.unnest()
-    return [(f"{name}_{axis}", part) for axis, part in zip(VECTOR_PARTS, parts, strict=False)]
+def _number_type(cells: pl.Series, decimal: DecimalMark) -> type[pl.DataType] | None:
+    """How polars may parse a column whose top is plain numbers. A few fractions may be versions."""
+    if cells.null_count() == len(cells):
+        return None
+    if cells.str.contains(r"^ *-?[0-9]{1,18}$").all():
+        return pl.Int64
+    mark = decimal.mark or ("" if decimal.doubt_points else ".")
+    is_plain = mark and cells.str.contains(rf"^ *-?[0-9]+([{mark}][0-9]+)?([eE][-+]?[0-9]+)?$").all()
+    return pl.Float64 if is_plain and cells.n_unique() > FEW_NUMBERS else None
+
+
+def _tidied(cells: Iterable[object]) -> list[str]:
+    return ["" if cell is None else tidied(str(cell)) for cell in cells]
+
+
+def _having(pattern: str, columns: Iterable[pl.Series]) -> Array:
+    """The rows in which some cell is a parsed number or matches. Each column is asked of fewer rows."""
+    first, *others = sorted(columns, key=lambda column: column.dtype == pl.String)
+
+    def matching(cells: pl.Series) -> Array:
+        found = cells.str.contains(pattern) if cells.dtype == pl.String else cells.is_not_null()
+        return found.fill_null(False).to_numpy(writable=True)
+
+    found = matching(first)
+    for column in others:
+        if column.null_count() < len(column) and not found.all():
+            rows = np.flatnonzero(~found)
+            found[rows] = matching(column.gather(rows))
+    return found
 
 
 class _Body:
-    """Narrows down which rows are data, and says what it left out."""
+    """Narrows down which rows are data."""
 
-    def __init__(self, grid: Grid) -> None:
-        self.grid = grid
-        self.notices: list[Diagnostic] = []
-        self.kept = self._filled(0)
-
-    def _filled(self, start: int) -> Array:
-        """The rows with something in a column from `start` on."""
-        empty = np.ones(self.grid.frame.height, np.bool_)
-        for column in islice(self.grid.frame, start, None):
-            if column.null_count() < len(column) and len(rows := np.flatnonzero(empty)):
-                cells = column if len(rows) == len(column) else column.gather(rows)
-                empty[rows] = (cells.str.strip_chars() == "").fill_null(True).to_numpy()
-        return ~empty
+    def __init__(
+        self, grid: Grid, names: Sequence[str], first: int, last: int | None, notices: list[Diagnostic]
+    ) -> None:
+        self.grid, self.names, self.notices, self.columns = grid, names, notices, grid.frame.get_columns()
+        self.within = (grid.lines >= first) & (grid.lines <= (last or np.inf))
+        self.filled = _having(_FILLED, self.columns)
+        self.kept = self.filled & self.within
 
     def _place(self, row: int | np.integer) -> Span:
         return Span(self.grid.name, int(self.grid.lines[row]))
 
-    def skip_headings(self, rows: Sequence[Row], header: int, data: int, options: ReadOptions) -> None:
-        line = rows[header].line
-        if header and not options.header_row:
-            message = f"took this line as the header, and skipped {counted(header, 'line')} above it"
-            self.notices.append(notice(message, Span(self.grid.name, line), "--header-row picks another"))
-        if more := [row.line for row in rows[header + 1 : data]]:
-            what = "a second header row" if len(more) == 1 else f"more header rows (lines {listing(more)})"
-            hint = (
-                f"--header-row {more[0]} takes the names from it, and --data-row {more[0]} reads it as data"
-            )
-            self.notices.append(notice(f"skipped {what}", Span(self.grid.name, more[0]), hint))
+    def _cells(self, row: int | np.integer) -> list[str]:
+        return _tidied(self.grid.frame.row(int(row)))
 
-    def keep_empty_rows(self, start: int, width: int, expected: Expected) -> None:
-        """Empty rows that are data: `""`, as programs write a lone unknown, and those that are expected."""
-        grid = self.grid
-        if width == 1:
-            self.kept[start:] |= (grid.frame.to_series(0)[int(start) :] == "").fill_null(False).to_numpy()
-        if not expected.deciding or grid.widths is None:
+    def _skip(self, rows: Sequence[int] | Array, noun: str, why: str = "", hint: str = "") -> None:
+        if len(rows):
+            self.kept[rows] = self.within[rows] = False
+            self.notices.append(
+                notice(f"skipped {counted(len(rows), noun)}{why}", self._place(rows[0]), hint)
+            )
+
+    def skip_other_headers(self, header: Header, first_rows: Sequence[Row], to_the_end: bool) -> None:
+        """A logger that appends to its file writes the header again. Another header starts another table."""
+        known = [[folded(cell) for cell in row.cells[: extent(row.cells)]] for row in header.rows]
+        typed = value_columns([row.cells for row in first_rows[:9]])
+        # Where most rows stand apart, a blank line means nothing.
+        spaced = self.kept.sum() > (self.within & ~self.filled).sum() + 1
+        after_blank = np.append(False, self.within[:-1] & ~self.filled[:-1]) & spaced
+        after_blank[1:] |= after_blank[:-1].copy()  # a title may stand between
+        suspects = ~_having(_VALUE, self.columns) & (after_blank | bool(typed))
+        at = next((at for at, name in enumerate(self.names) if name), 0)
+        if self.columns[at].dtype == pl.String:
+            starts = [*self.names, *(row.cells[at] for row in header.rows)]
+            suspects |= self.columns[at].str.strip_chars().is_in(starts).fill_null(False).to_numpy()
+        rows, repeats = np.flatnonzero(suspects & self.kept), []
+
+        @cache  # a column of numbers may have a great many rows of `NA`
+        def role(written: tuple[object, ...], after_blank: bool) -> str:
+            cells = _tidied(written)
+            if [folded(cell) for cell in cells[: extent(cells)]] in known:
+                return "repeat"
+            return "header" if self._is_like_a_header(cells, typed, first_rows, after_blank) else "data"
+
+        for row, written in zip(rows.tolist(), self.grid.frame[rows].iter_rows(), strict=True):
+            if (found := role(written, after_blank[row])) == "repeat":
+                repeats.append(row)
+            elif found == "header" and not to_the_end and self.kept[:row].any():
+                below = extent(self._cells(row + 1)) if row + 1 < len(self.kept) else 0
+                if extent(written) >= below > 1 or set(self.names) == set(written):
+                    self._end_above(row, after_blank[row])
+                    break
+        self._skip(repeats, "row", " repeating the header")
+
+    def _is_like_a_header(
+        self, cells: list[str], typed: set[int], first_rows: Sequence[Row], after_blank: bool
+    ) -> bool:
+        """It takes two signs, and no word that the first rows have as a category."""
+        words = {at: cell for at, cell in enumerate(cells) if is_word(cell)}
+        shared = len(set(map(folded, words.values())) & set(map(folded, self.names)))
+        other_width = not typed and extent(cells) != extent(self.names)
+        if len(typed & words.keys()) + shared + after_blank + other_width < 2 or re.match(_MARK, cells[0]):
+            return False
+        above = takewhile(lambda other: other != cells, (row.cells for row in first_rows))
+        recurs = any(word in other[at : at + 1] for other in above for at, word in words.items())
+        return len(set(words.values())) > 1 and not recurs
+
+    def _end_above(self, header: int, after_blank: bool) -> None:
+        line, place = int(self.grid.lines[header]), self._place(header)
+        if not after_blank:
+            hint = f"--last-row {line - 1} reads the rows above it, and --header-row {line} those below it"
+            raise error("a second header row names other columns than the first", place, hint)
+        end = header - (self.filled[header - 1] and sum(map(bool, self._cells(header - 1))) == 1)
+        message = f"skipped a second table of {counted(int(self.kept[header + 1 :].sum()), 'row')}"
+        hint = f"--header-row {line} reads it, and --last-row {self.grid.lines[-1]} takes it for more rows"
+        self.notices.append(notice(message, place, hint))
+        self.kept[end:] = self.within[end:] = False
+
+    def skip_marked_rows(self) -> None:
+        """Comments, and rows that are switched off by a # or //. Colours, ranks and map tiles are data."""
+        first = self.columns[0]
+        if first.dtype != pl.String or not (marked := _having(_MARK, [first]) & self.kept).any():
             return
-        # Spreadsheets leave empty rows at the end, and so do people in a table of one column.
-        end = (
-            len(self.kept) if width > 1 and expected.empty_rows else np.flatnonzero(self.kept).max(initial=0)
-        )
-        empty = start + np.flatnonzero((grid.widths[start:end] == width) & ~self.kept[start:end])
+        counts = Counter(first.filter(marked).str.strip_chars())
+        plain = first.filter(self.kept & ~marked).fill_null("").str.strip_chars().unique().to_list()
+        others = {cell for cell in plain if not is_gap(cell)}
+        # Beside numbers or in a column of their own, marks can be nothing else.
+        certain = all(map(is_number, others)) and bool(others or (plain and self.names[0][:1] in "#"))
+
+        def is_off(cell: str) -> bool:
+            if certain or cell.startswith("##") or cell.lstrip("#/ ") in others:
+                return not is_gap(cell)
+            return (
+                bool(others) and counts[cell] == 1 and not (_COLOUR_OR_RANK.fullmatch(cell) or is_gap(cell))
+            )
+
+        off = first.str.strip_chars().is_in(list(filter(is_off, counts))).fill_null(False).to_numpy()
+        lone = ~_having(_FILLED, self.columns[1:]) if len(self.names) > 1 else np.zeros_like(marked)
+        self._skip(np.flatnonzero(marked & lone), "comment line")
+        hint = "--keep-marked reads such rows as data"
+        self._skip(np.flatnonzero(marked & off & ~lone), "row", " marked with # or //", hint)
+
+    def keep_empty_rows(self, expected: Expected) -> None:
+        """Empty rows that are data: `""`, as programs write a lone unknown, and those that are expected."""
+        width, widths = len(self.names), self.grid.widths
+        if width == 1:
+            self.kept |= self.within & (self.columns[0].cast(pl.String) == "").fill_null(False).to_numpy()
+        if not expected.deciding or widths is None:
+            return
+        empty = np.flatnonzero(self.within & ~self.kept & (widths == width))
+        if width == 1 or not expected.empty_rows:  # spreadsheets and people leave empty rows at the end
+            empty = empty[empty < np.flatnonzero(self.kept).max(initial=0)]
         if expected.empty_rows:
             self.kept[empty] = True
-        elif len(empty):
-            message = f"skipped {counted(len(empty), 'empty row')}, so later results move up"
-            self.notices.append(notice(message, self._place(empty[0]), "write ? in a row of unknowns"))
+        else:
+            self._skip(empty, "empty row", ", so later results move up", "write ? in a row of unknowns")
 
-    def skip_repeated_headers(self, names: Sequence[str]) -> None:
-        """A logger that appends to its file writes the header again, perhaps with other columns."""
-        named = [at for at, name in enumerate(names) if name and not is_number(name)]
-        if not named:
+    def skip_short_rows(self) -> None:
+        grid, width, count = self.grid, extent(self.names), int(self.kept.sum())
+        if grid.widths is None or not count:
             return
-        frame = self.grid.frame
-        first = frame.to_series(named[0]).str.strip_chars()
-        suspects = np.flatnonzero(
-            first.is_in([names[at] for at in named]).fill_null(False).to_numpy() & self.kept
-        )
-        expected, repeats = [folded(name) for name in names], []
-        for row, cells in zip(suspects, frame[suspects].iter_rows(), strict=True):
-            found = [folded(cell or "") for cell in cells]
-            if found == expected:
-                repeats.append(row)
-            elif len(set(found) & set(expected) - {""}) > max(len(named) / 2, 2):
-                hint = "split the file here, and pass the parts as separate files"
-                raise error("a second header row names other columns than the first", self._place(row), hint)
-        if repeats:
-            self.kept[repeats] = False
-            message = f"skipped {counted(len(repeats), 'row')} repeating the header"
-            self.notices.append(notice(message, self._place(repeats[0])))
-
-    def skip_short_rows(self, width: int) -> None:
-        grid, rows = self.grid, np.flatnonzero(self.kept)
-        if grid.widths is None or not len(rows):
-            return
-        short = rows[grid.widths[rows] < width]
-        if grid.ends_in_mid_line and self.kept[-1] and len(rows) > 1:
-            habit = len(short) > 1 and not is_rare(
-                len(short), len(rows) - len(short)
-            )  # some programs leave off empty last cells
-            if self._ends_in_half_a_word(width) or (grid.widths[-1] < width and not habit):
-                self.kept[-1] = False
-                self.notices.append(notice(CUT_SHORT, self._place(-1)))
-        lone = short[self.kept[short] & (grid.widths[short] == 1)]
-        remarks = lone[grid.frame.to_series(0).gather(lone).str.contains(r"^\s*(#|//|```)").to_numpy()]
-        if len(remarks):
-            self.kept[remarks] = False
-            self.notices.append(
-                notice(f"skipped {counted(len(remarks), 'comment line')}", self._place(remarks[0]))
-            )
+        short = np.flatnonzero(self.kept & (grid.widths < width))
+        # Some programs leave off empty last cells.
+        habit = len(short) > 1 and not is_rare(len(short), count - len(short))
+        may_be_cut = grid.ends_in_mid_line and self.kept[-1] and count > 1
+        if may_be_cut and (self._ends_in_half_a_word(width) or (grid.widths[-1] < width and not habit)):
+            self.kept[-1] = False
+            self.notices.append(notice(CUT_SHORT, self._place(-1)))
         if len(short := short[self.kept[short]]):
             message = f"{counted(len(short), 'row has', 'rows have')} fewer cells than the header's {width}"
             self.notices.append(
@@ -173,53 +244,49 @@ class _Body:
 
     def _ends_in_half_a_word(self, width: int) -> bool:
         """Whether the last cell is a new `pat` in a column that has had `patrol` more than once."""
-        column = self.grid.frame.to_series(width - 1)
-        last, earlier = (column[-1] or "").strip(), column.head(-1).str.strip_chars()
-        if not last or is_number(last) or (earlier == last).any():
+        last = self._cells(-1)[width - 1]
+        if not last or is_number(last):
             return False
-        start = last.removeprefix('"')
+        start, earlier = last.removeprefix('"'), self.columns[width - 1].head(-1).str.strip_chars()
         endings = earlier.filter(earlier.str.starts_with(start)).str.slice(len(start))
         if start != last:
-            return len(endings) > 0
-        return bool(endings.filter(endings.str.contains(r"^[\p{Ll}\p{Lo}]")).is_duplicated().any())
+            return len(endings) > 0 and not (earlier == last).any()
+        cut = endings.filter(endings.str.contains(r"^[\p{Ll}\p{Lo}]"))
+        return bool(cut.is_duplicated().any()) and not (endings == "").any()
 
-    def skip_overlong_rows(self, width: int) -> Diagnostic | None:
-        rows = np.flatnonzero(self._filled(width) & self.kept)
-        if not len(rows):
-            return None
-        fault = Diagnostic(
-            f"{counted(len(rows), 'row has', 'rows have')} more cells than the header's {width}",
-            self._place(rows[0]),
-            f"put quotes round a cell that holds {self.grid.separator!r}, name every column, or pass "
-            "--separator or --header-row",
-        )
-        if not is_rare(len(rows), int(self.kept.sum()) - len(rows)):
-            raise TreegenError(*self.notices, fault)
+    def skip_overlong_rows(self, deciding: bool) -> None:
+        width, separator = len(self.names), self.grid.separator
+        if width == len(self.columns):
+            return
+        if not len(rows := np.flatnonzero(_having(_FILLED, self.columns[width:]) & self.kept)):
+            return
+        message = f"{counted(len(rows), 'row has', 'rows have')} more cells than the header's {width}"
+        hint = f"put quotes round a cell that holds {separator!r}, name every column, or pass --separator"
+        cells = self._cells(rows[0])
+        split = [a for a, b in pairwise(cells) if a.lstrip("-").isdigit() and b.isdigit()]
+        if separator == "," and len(split) >= extent(cells) - width:
+            message += ", probably because decimal commas have split some numbers in two"
+            hint = "write numbers with a point (in C#, CultureInfo.InvariantCulture), or put ; between cells"
+        if deciding or not is_rare(len(rows), int(self.kept.sum()) - len(rows)):
+            raise TreegenError(Diagnostic(message, self._place(rows[0]), hint))
         self.kept[rows] = False
-        return fault
+        self.notices.append(notice(f"{message}: skipped", self._place(rows[0]), hint))
 
-    def cells(
-        self,
-        frame: pl.DataFrame,
-        names: Sequence[str],
-        decimal: DecimalMark,
-        overlong: Diagnostic | None,
-        wanted: Collection[str],
-    ) -> Cells:
-        rows = np.flatnonzero(self.kept)
-        unbroken = len(rows) and rows[-1] - rows[0] + 1 == len(rows)
-        frame = frame.slice(rows[0], len(rows)) if unbroken else frame.filter(self.kept)
-        columns = []
-        for at, (name, cells) in enumerate(zip(names, frame, strict=False)):
-            if name and not _PANDAS_INDEX.fullmatch(name):
+    def cells(self, decimal: DecimalMark) -> Cells:
+        grid, rows = self.grid, np.flatnonzero(self.kept)
+
+        def narrowed(frame: pl.DataFrame) -> pl.DataFrame:
+            unbroken = len(rows) and rows[-1] - rows[0] + 1 == len(rows)
+            return frame.slice(rows[0], len(rows)) if unbroken else frame.filter(self.kept)
+
+        spelled, columns = cache(lambda: narrowed(grid.texts() if grid.texts else grid.frame)), []
+        beside_numbers = decimal if decimal.stated else DecimalMark(".", commas="lists")
+        for at, (name, cells) in enumerate(zip(self.names, narrowed(grid.frame), strict=False)):
+            if not (_INDEX_NAME.fullmatch(name) or (not at and name[0] == "#" and cells.is_null().all())):
                 name = name if at else name.removeprefix("# ")  # as numpy's savetxt writes it
-                columns += [text_column(*part, decimal) for part in _parts(name, cells, wanted)]
-            elif len(filled := (cells.str.strip_chars() != "").arg_true()) and (
-                at or not cells.is_unique().all()
-            ):
+                mark = beside_numbers if at in grid.number_cells else decimal
+                columns.append(text_column(name, cells, mark, partial(lambda at: spelled()[:, at], at)))
+            elif (filled := _having(_FILLED, [cells])).any() and (at or not cells.is_unique().all()):
                 message = f"left out column {at + 1}, which has values but no name"
-                self.notices.append(notice(message, self._place(rows[filled[0]])))
-        lines = self.grid.lines[rows]
-        return Cells(
-            self.grid.name, len(rows), columns, decimal, lambda row: int(lines[row]), self.notices, overlong
-        )
+                self.notices.append(notice(message, self._place(rows[filled.argmax()])))
+        return Cells(grid.name, len(rows), columns, lambda row: int(grid.lines[rows[row]]))

@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Collection, Sequence
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from treegen.diagnostics import Span, error
+from treegen.diagnostics import Diagnostic, Span, counted, error, listing
 from treegen.tables.names import matched
-from treegen.tables.numbers import BOOLS, UNKNOWN, is_number, means_no_value
+from treegen.tables.numbers import BOOLS, TIME, is_gap, is_number
 from treegen.tables.options import ReadOptions
+from treegen.tables.table import notice
 
 SEARCHED_ROWS = 50
 
-_TYPE_NAME = re.compile(r"(u?int|long|float|double|number|bool|boolean|str|string|text|enum)\d*(\[\])?", re.I)
-VECTOR_PARTS = "xyzw"
+_NUMERIC_TYPE = r"(u?int|u?long|short|byte|float|double|number|bool|boolean)\d*\??"
+_TYPE = re.compile(rf"({_NUMERIC_TYPE}|str|string|text|enum|vector\d)(\[\])*|(list|array|map)[<,:].*", re.I)
 
 
 class Row(NamedTuple):
@@ -23,40 +23,48 @@ class Row(NamedTuple):
 
 
 class Header(NamedTuple):
-    position: int  # among the rows given
-    data_position: int
+    rows: Sequence[Row]  # the names, and then any rows of units, types or translations
+    data_line: int
 
 
-def find_header(rows: Sequence[Row], file: str, options: ReadOptions, wanted: Collection[str]) -> Header:
+def find_header(
+    rows: Sequence[Row], file: str, options: ReadOptions, wanted: Collection[str], notices: list[Diagnostic]
+) -> Header:
     """`rows` are those that are not blank. Of several header rows, that with the `wanted` names is taken."""
-    sheet = _Sheet(rows)
-    lines = [row.line for row in rows]
-    if options.header_row:
-        if options.header_row not in lines:
-            raise error(f"--header-row names line {options.header_row}, which holds no cells", Span(file))
-        position = lines.index(options.header_row)
-    else:
-        position = _chosen_header(sheet, lines, file, wanted)
-    if not options.data_row:
-        return Header(position, sheet.data_after(position))
-    if options.data_row <= lines[position]:
-        raise error(f"--data-row must come after the header, which is line {lines[position]}", Span(file))
-    return Header(position, sum(line < options.data_row for line in lines))
+    sheet, lines = _Sheet(rows), [row.line for row in rows]
+    if options.no_header:
+        start = options.data_row or 1
+        width = max((extent(row.cells) for row in rows if row.line >= start), default=0)
+        return Header([Row(0, [f"column_{at + 1}" for at in range(width)])], start)
+    if options.header_row and options.header_row not in lines:
+        raise error(f"--header-row names line {options.header_row}, which holds no cells", Span(file))
+    at = lines.index(options.header_row) if options.header_row else _chosen(sheet, lines, file, wanted)
+    if options.data_row and options.data_row <= lines[at]:
+        raise error(f"--data-row must come after the header, which is line {lines[at]}", Span(file))
+    start = options.data_row or lines[sheet.data_after(at) - 1] + 1
+    if at and not options.header_row:
+        message = f"took this line as the header, and skipped {counted(at, 'line')} above it"
+        notices.append(notice(message, Span(file, lines[at]), "--header-row picks another"))
+    if more := [line for line in lines[at + 1 :] if line < start]:
+        what = "a second header row" if len(more) == 1 else f"more header rows (lines {listing(more)})"
+        hint = f"--header-row {more[0]} takes the names from it, and --data-row {more[0]} reads it as data"
+        notices.append(notice(f"skipped {what}", Span(file, more[0]), hint))
+    return Header(rows[at : at + 1 + len(more)], start)
 
 
 class _Sheet:
     def __init__(self, rows: Sequence[Row]) -> None:
         self.rows = [row.cells for row in rows]
+        # Luban and GameFramework keep the first column for a # beside each row that is not data.
+        marks = {row[0][:1] for row in self.rows}
+        self.has_marks = marks == {"#", ""}
         # Titles and headers are at the top, so the lower half shows what the columns hold.
-        lower = self.rows[max(len(rows) // 2, 1) :]
-        self.lower_columns = [[cell for cell in column if cell] for column in zip(*lower, strict=True)]
-        self.used = [at for at, column in enumerate(self.lower_columns) if 2 * len(column) >= len(lower)]
-
-    @cached_property
-    def typed(self) -> set[int]:
-        """The columns of numbers or bools."""
-        known = ([cell for cell in column[:9] if cell not in UNKNOWN] for column in self.lower_columns)
-        return {at for at, cells in enumerate(known) if 2 * sum(map(_is_value, cells)) > len(cells)}
+        lower = [row for row in self.rows[max(len(rows) // 2, 1) :] if not (self.has_marks and row[0])]
+        columns = list(zip(*lower, strict=True))
+        self.used = [at for at, column in enumerate(columns) if 2 * sum(map(bool, column)) >= len(lower)]
+        self.typed = value_columns(lower)
+        for row in filter(_names_types, self.rows):
+            self.typed |= {at for at, cell in enumerate(row) if re.fullmatch(_NUMERIC_TYPE, cell, re.I)}
 
     def likeliest_header(self) -> int:
         """The first row that fills the columns, unless that is data and a row above fills most of them."""
@@ -69,29 +77,28 @@ class _Sheet:
         return max(reversed(above), key=lambda at: sum(map(bool, self.rows[at])), default=0)
 
     def data_after(self, header: int) -> int:
-        position = header + 1
-        while position < len(self.rows) and self._describes_columns(position):
-            position += 1
-        return position
+        below = range(header + 1, len(self.rows))
+        # Whatever stands between the names and a row of types soon after is no data either.
+        types = [at for at in below[:3] if _names_types(self.rows[at]) and not self._recurring(at)]
+        rest = range(max(types, default=header) + 1, len(self.rows))
+        return next((at for at in rest if not self._describes_columns(at)), len(self.rows))
 
     def is_data(self, position: int) -> bool:
         row = self.rows[position]
         if typed := [row[at] for at in self.typed if row[at]]:
-            return 2 * sum(map(_is_value, typed)) > len(typed)
+            return 2 * sum(map(is_value, typed)) > len(typed)
         return 2 * self._recurring(position) > sum(map(bool, row))
 
     def _describes_columns(self, position: int) -> bool:
-        """Units, types or names in another language: words wherever the rows below have numbers."""
+        """Units or names in another language: words wherever the rows below have numbers."""
         row = self.rows[position]
         filled = [cell for cell in row if cell]
-        if len(filled) > 1 and all(map(_TYPE_NAME.fullmatch, filled)) and not self._recurring(position):
-            return True
-        typed = [row[at] for at in self.typed if row[at] not in UNKNOWN]
-        if not typed or any(_is_value(cell) or cell[0].isdigit() for cell in typed):  # `5more` is data
+        if self.has_marks:
+            return bool(row[0])
+        if all(set(cell) <= {"-", ":"} for cell in filled):
+            return len(filled[0]) > 2 or (len(filled) < len(row) and bool(self.typed))
+        if any(map(is_value, filled)) or not any(is_word(row[at]) for at in self.typed):
             return False
-        if all(map(means_no_value, typed)):
-            dashes = all(set(cell) == {"-"} for cell in filled)
-            return dashes and (len(filled) < len(row) or len(filled[0]) > 2)
         # A second header row recurs only below the first.
         again = (above for above, other in pairwise(self.rows[position:]) if other == row)
         return not self._recurring(position) and all(above == self.rows[position - 1] for above in again)
@@ -101,67 +108,59 @@ class _Sheet:
         row = self.rows[position]
         below = [other for other in self.rows[position + 1 :] if other != row]
         # Another header row may share a name with this one.
-        data = [other for other in below if not self.typed or any(_is_value(other[at]) for at in self.typed)]
-        words = (at for at, cell in enumerate(row) if cell not in UNKNOWN and not _is_value(cell))
+        data = [other for other in below if not self.typed or any(is_value(other[at]) for at in self.typed)]
+        words = (at for at, cell in enumerate(row) if cell.strip("?？") and not is_value(cell))
         return sum(
             any(other[at] == row[at] for other in (below if at in self.typed else data)) for at in words
         )
 
 
-def _chosen_header(sheet: _Sheet, lines: Sequence[int], file: str, wanted: Collection[str]) -> int:
+def _chosen(sheet: _Sheet, lines: Sequence[int], file: str, wanted: Collection[str]) -> int:
     position = sheet.likeliest_header()
     data = sheet.data_after(position)
     # A title can be as wide as the header, but a blank line below it gives it away.
-    after_blank = [
-        at for at in range(position + 1, min(data + 1, len(lines))) if lines[at] > lines[at - 1] + 1
-    ]
-    if after_blank and after_blank[-1] < data:
-        position = after_blank[-1]
-    named = [len(matched(wanted, row)) for row in sheet.rows[:data]]
-    if max(named) > named[position]:
-        return named.index(max(named))
+    spaced = [at for at in range(position + 1, min(data + 1, len(lines))) if lines[at] > lines[at - 1] + 1]
+    if spaced and spaced[-1] < data:
+        position = spaced[-1]
+    named = [len(matched([*wanted, "##var"], row)) for row in sheet.rows[:data]]  # Luban's mark for names
+    best = named.index(max(named))
+    if named[best] > named[position] or (named[best] and best < position and sheet.is_data(best + 1)):
+        return best
     if not named[position] and sheet.is_data(position) and not _counts_up(sheet.rows[position]):
-        raise error(
-            "this table has no header: its first row looks like data",
-            Span(file, lines[position]),
-            f"add a line of column names, or pass --header-row {lines[position]} if these are names",
-        )
+        line = lines[position]
+        hint = f"--no-header calls the columns column_1 and so on. For names, pass --header-row {line}"
+        raise error("this table has no header: its first row looks like data", Span(file, line), hint)
     return position
 
 
-def _is_value(cell: str) -> bool:
-    return is_number(cell.strip("()")) or cell.lower() in BOOLS
+def value_columns(rows: Sequence[Sequence[str]]) -> set[int]:
+    """The columns of numbers or bools."""
+    known = ([cell for cell in column if not is_gap(cell)][:9] for column in zip(*rows, strict=True))
+    return {at for at, cells in enumerate(known) if 2 * sum(map(is_value, cells)) > len(cells)}
+
+
+def is_value(cell: str) -> bool:
+    return is_number(cell.strip("()")) or cell.lower() in BOOLS or bool(TIME.fullmatch(cell))
+
+
+def is_word(cell: str) -> bool:
+    """Whether a cell could be a name or a unit. `5more` is data."""
+    return not (is_gap(cell) or is_value(cell) or cell[0].isdigit())
+
+
+def _names_types(row: Sequence[str]) -> bool:
+    types = sum(bool(_TYPE.fullmatch(cell)) for cell in row)
+    return types > max(1, sum(map(bool, row)) / 2) and not any(map(is_value, row))
 
 
 def _counts_up(cells: Sequence[str]) -> bool:
     """Names such as 0, 1, 2 or 2023, 2024, 2025."""
     numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 10]
-    return (
-        len(numbers) == sum(map(_is_value, cells)) > 1
-        and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
-        and (numbers[0] == 0 or numbers[0] > 1900)
-    )
+    if len(numbers) != sum(map(is_value, cells)) or len(numbers) < 2 or 0 < numbers[0] <= 1900:
+        return False
+    return numbers == list(range(numbers[0], numbers[0] + len(numbers)))
 
 
-def split_vectors(names: Sequence[str], first_row: Sequence[str]) -> tuple[list[str], list[int]]:
-    """Names for the parts of Unity's unquoted `(1.0, 2.0, 3.0)`, and the columns that hold a bracket."""
-    names, bracketed = list(names), []
-    for start, cell in enumerate(first_row):
-        if not (cell.startswith("(") and is_number(cell[1:]) and start < len(names)):
-            continue
-        parts = first_row[start : start + len(VECTOR_PARTS)]
-        size = next((at + 1 for at, part in enumerate(parts) if part.endswith(")")), 0)
-        if size and all(map(_is_value, parts[:size])):
-            bracketed += [start, start + size - 1]
-            own = names[start : start + size]
-            if "(" in own[0] and ")" not in own[0] and own[-1].endswith(")"):
-                stem, _, own[0] = own[0].partition("(")
-                names[start : start + size] = ["_".join(f"{stem} {each.rstrip(')')}".split()) for each in own]
-            elif extent(names) < extent(first_row):
-                names[start : start + 1] = [f"{own[0]}_{part}" for part in VECTOR_PARTS[:size]]
-    return names, bracketed
-
-
-def extent(cells: Sequence[str]) -> int:
+def extent(cells: Sequence[object]) -> int:
     """How many cells there are, up to the last that is filled."""
     return max((at + 1 for at, cell in enumerate(cells) if cell), default=0)

@@ -5,10 +5,12 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
+from typing import TypeVar
 
 from treegen.diagnostics import Span, caseless, did_you_mean, error, listing
 from treegen.ir.labels import csv_cell
 
+_Named = TypeVar("_Named")
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060]")
 _WORD_BREAKS = re.compile(r"[ _-]+")
 
@@ -35,7 +37,7 @@ def squeezed(name: str) -> str:
     return plain[:1] + _WORD_BREAKS.sub("", plain[1:])
 
 
-def grouped(names: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
+def grouped(names: Iterable[_Named], key: Callable[[_Named], str]) -> dict[str, list[_Named]]:
     groups = defaultdict(list)
     for name in names:
         groups[key(name)].append(name)

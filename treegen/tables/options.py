@@ -15,6 +15,9 @@ class ReadOptions:
     percent: int | None = None  # the number that 100% is: 1 or 100
     header_row: int | None = None  # the header's line, from 1
     data_row: int | None = None  # the first line of data, where more header rows follow the names
+    last_row: int | None = None  # the last line of data
+    no_header: bool = False  # the columns are column_1, column_2 and so on
+    keep_marked: bool = False  # rows that start with # or // are data
     sheet: str | int | None = None  # a name, or a position from 1
     match_case: bool = False  # keep categories apart that differ only in letter case
 
@@ -28,8 +31,8 @@ class ReadOptions:
             raise error(f"the decimal mark must be '.' or ',', not {self.decimal!r}")
         if self.percent not in (None, 1, 100):
             raise error(f"percent is the number that 100% stands for, 1 or 100, not {self.percent!r}")
-        if any(line is not None and line < 1 for line in (self.header_row, self.data_row)):
-            raise error("the header row and the data row count from 1")
+        if any(line is not None and line < 1 for line in (self.header_row, self.data_row, self.last_row)):
+            raise error("rows count from 1")
         if self.encoding is not None:
             try:
                 "a".encode(self.encoding)

@@ -1,82 +1,129 @@
 """Reads any source into a Table: picks the columns that the caller needs, and has each one typed."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import accumulate
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from treegen import ir
+from treegen.arrays import Array
 from treegen.diagnostics import Diagnostic, Span, TreegenError, error, listing
-from treegen.tables.binding import columns_for
+from treegen.tables.binding import columns_for, values_read
 from treegen.tables.cells import Cells, Expected, RawColumn
 from treegen.tables.column_types import ColumnReader
-from treegen.tables.names import column_named, matched, nearest_column
+from treegen.tables.lists import holds_lists
+from treegen.tables.names import column_named, grouped, matched, nearest_column, squeezed
+from treegen.tables.numbers import DecimalMark
 from treegen.tables.options import ReadOptions
 from treegen.tables.sources import read_sources
-from treegen.tables.table import DT_COLUMN, MAX_COLUMNS, RUN_COLUMN, Column, Origin, Table
-from treegen.tables.texts import Array, Texts
+from treegen.tables.table import DT_COLUMN, MAX_COLUMNS, RUN_COLUMN, Column, Origin, Table, notice
+from treegen.tables.texts import Texts
+from treegen.tables.vectors import split_vectors
 
 _TIMELINE = (RUN_COLUMN, DT_COLUMN)
 _DEFAULTS = ReadOptions()
 _CELLS_WORTH_THREADS = 1_000_000
+_Given = TypeVar("_Given")
+_Made = TypeVar("_Made")
 
 
 def read_table(
     source: Any,
     options: ReadOptions = _DEFAULTS,
     *,
-    target: str | None = None,
+    target: str | Sequence[str] | None = None,
     categorical: Iterable[str] = (),
     drop: Iterable[str] = (),
     brain: ir.Brain | Sequence[ir.Brain] | None = None,
     also: Iterable[str] = (),
     enums: Iterable[str] = (),
+    lists: Collection[str] = (),
+    if_present: Collection[str] = (),
 ) -> Table:
     """Reads a path, `-`, a data frame, a dict of columns, a list of any of those, or a Table.
 
-    Given a brain or several, it reads only the columns that they use, the `target` and those in `also`.
-    `enums` are like `categorical`, but the table need not have them.
+    Given a brain or several, it reads only the columns that they use, the `target` and those in `also`,
+    and as labels those of `if_present` that the table has.
+    `enums` are like `categorical`, but the table need not have them. `lists` are those that a schema takes.
     """
-    categorical, drop, also = list(categorical), list(drop), list(also)
+    categorical, drop, also, enums = list(categorical), list(drop), list(also), list(enums)
     if isinstance(source, Table):
-        return _narrowed(source, categorical, drop)
+        columns = source.columns | {c.name: c.as_category() for c in map(source.column, categorical)}
+        dropped = {source.column(name).name for name in drop}
+        return replace(source, columns={name: c for name, c in columns.items() if name not in dropped})
+    targets = [target] if isinstance(target, str) else list(target or ())
     brains = [brain] if isinstance(brain, ir.Brain) else brain or []
-    inputs = [value for each in brains for value in each.inputs if each.uses(value)]
-    deciding = bool(brains) and target is None  # so the results must line up with the rows
-    names = [*categorical, *drop, *([] if target is None else [target]), *(value.name for value in inputs)]
-    empty_rows = deciding and bool(inputs) and all(value.optional for value in inputs)
-    sources = read_sources(source, options, Expected(names, deciding, empty_rows))
+    values = [value for each in brains for value in values_read(each)]
+    inputs = [value for value in values if not isinstance(value, ir.Param)]
+    names = [*categorical, *drop, *targets, *(value.name for value in inputs)]
+    labels = [
+        *categorical,
+        *targets,
+        *enums,
+        *if_present,
+        RUN_COLUMN,
+        *(v.name for v in values if not _is_numeric(v)),
+    ]
+    deciding = bool(brains) and not targets  # so the results must line up with the rows
+    empty_rows = deciding and bool(inputs) and all(getattr(value, "optional", True) for value in inputs)
+    sources = read_sources(source, options, Expected(names, labels, deciding, empty_rows))
     notices = [each for cells in sources for each in cells.notices]
     try:
-        for fault in filter(None, (cells.overlong for cells in sources)):
-            if deciding:
-                raise TreegenError(fault)
-            notices.append(fault._replace(message=f"{fault.message}: skipped", severity="notice"))
-        assembly = _Assembly(sources, options, brains)
-        categorical += matched(list(enums), assembly.names).values()
-        table = assembly.table(target, categorical, drop, also)
+        needed = [*names, *also, *(value.name for value in values)] if brains else None
+        assembly = _Assembly([_with_parts(each, names + enums, needed) for each in sources], options, brains)
+        categorical += matched(enums, assembly.names).values()
+        table = assembly.table(targets, categorical, drop, also, if_present, notices)
     except TreegenError as failure:  # what was skipped or guessed may be the cause
         raise TreegenError(*notices, *failure.diagnostics) from None
-    return replace(table, notices=(*notices, *table.notices))
+    for name in [] if brains else table.lists:
+        if not matched(lists, [name]):
+            hint = "to learn from it, declare it in a --schema, with lets that count or sum it"
+            notices.append(notice(f"left out column '{name}', which holds lists", Span(table.name), hint))
+    return replace(table, notices=tuple(notices))
 
 
-def _narrowed(table: Table, categorical: Collection[str], drop: Collection[str]) -> Table:
-    columns = table.columns | {column.name: column.as_category() for column in map(table.column, categorical)}
-    dropped = {table.column(name).name for name in drop}
-    return replace(table, columns={name: column for name, column in columns.items() if name not in dropped})
+def _is_numeric(value: ir.Input | ir.ListInput | ir.Param) -> bool:
+    return not isinstance(value, ir.ListInput) and value.type in ir.NUMERIC
+
+
+def _each(
+    work: Callable[[_Given], _Made], columns: Sequence[_Given], sources: Sequence[Cells]
+) -> list[_Made]:
+    """Polars, which holds a file's columns, lets other threads run while it works."""
+    if sum(cells.size for cells in sources if cells.line) * len(columns) < _CELLS_WORTH_THREADS:
+        return list(map(work, columns))
+    with ThreadPoolExecutor() as pool:
+        return list(pool.map(work, columns))
+
+
+def _with_parts(cells: Cells, whole: Collection[str], needed: Collection[str] | None) -> Cells:
+    """Vectors are split, unless they are asked for by their own name, or no part of them is `needed`."""
+    present = [raw.name for raw in cells.columns]
+    kept = set(matched(whole, present).values())
+    if needed is not None:
+        lacking = {squeezed(name) for name in set(needed) - matched(needed, present).keys()}
+        stems = {name: squeezed(name.partition("(")[0]) for name in present}
+        kept |= {name for name in present if not any(each.startswith(stems[name]) for each in lacking)}
+    if matched(_TIMELINE, present):
+        kept |= {name for name in present if name.startswith("_")}
+    parts = _each(lambda raw: [raw] if raw.name in kept else split_vectors(raw), cells.columns, [cells])
+    if (width := sum(map(len, parts))) > MAX_COLUMNS:
+        raise error(f"this table has {width:,} columns: the limit is {MAX_COLUMNS:,}", Span(cells.name))
+    return replace(cells, columns=[raw for some in parts for raw in some])
 
 
 class _Assembly:
+    """Joins the sources by column name. A column goes by its spelling in the first source that has it."""
+
     def __init__(self, sources: Sequence[Cells], options: ReadOptions, brains: Sequence[ir.Brain]) -> None:
         self.sources, self.brains, self.percent = sources, brains, options.percent
         self.name = listing(dict.fromkeys(cells.name for cells in sources), 3)
         *starts, self.size = accumulate((cells.size for cells in sources), initial=0)
         self.origin = Origin(tuple(c.name for c in sources), tuple(starts), tuple(c.line for c in sources))
-        self.named = [self._by_name(cells) for cells in sources]
-        # Each column goes by its spelling in the first source that has it.
+        self.named = [grouped(cells.columns, lambda raw: raw.name) for cells in sources]
         self.names = list(self.named[0])
         for columns in self.named[1:]:
             known = set(matched(self.names, columns).values())
@@ -86,66 +133,68 @@ class _Assembly:
         # A recorder makes no typing mistakes, and a brain knows its own names.
         self.match_case = options.match_case or bool(brains) or len(self.timeline) == len(_TIMELINE)
 
-    @staticmethod
-    def _by_name(cells: Cells) -> dict[str, list[RawColumn]]:
-        if len(cells.columns) > MAX_COLUMNS:
-            raise error(
-                f"this table has {len(cells.columns):,} columns: the limit is {MAX_COLUMNS:,}",
-                Span(cells.name),
-            )
-        named: dict[str, list[RawColumn]] = {}
-        for column in cells.columns:
-            named.setdefault(column.name, []).append(column)
-        return named
-
     def table(
-        self, target: str | None, categorical: Collection[str], drop: Collection[str], also: Collection[str]
+        self,
+        targets: list[str],
+        categorical: list[str],
+        drop: list[str],
+        also: list[str],
+        if_present: Collection[str],
+        notices: list[Diagnostic],
     ) -> Table:
-        dropped, forced, extra = (
-            {column_named(name, self.names, self.name) for name in some} for some in (drop, categorical, also)
+        aims, forced, dropped, extra = (
+            {column_named(name, self.names, self.name) for name in some}
+            for some in (targets, categorical, drop, also)
         )
-        target = None if target is None else column_named(target, self.names, self.name)
-        used, labels = self._needed(target) if self.brains else (set(self.names), set())
-        numeric = used - labels if self.brains else set()
-        used = (used | extra | forced) - {*dropped, *self.timeline.values()}
-        readers = [self._reader(name) for name in self.names if name in used]
+        numeric, labels = set[str](), set(matched(if_present, self.names).values())
+        for brain in self.brains:
+            for value, name in columns_for(brain, self.names, self.name):
+                (numeric if _is_numeric(value) else labels).add(name)
+            (numeric if brain.returns_float else labels).update(aims)
+        asked = numeric | labels | aims | forced | extra
+        free = [name for name in self.names if name not in dropped and name not in self.timeline.values()]
+        aside = {name for name in free if name.startswith("_") and self.timeline and name not in asked}
+        used = [name for name in free if name in asked or not (self.brains or name in aside)]
 
         def read(reader: ColumnReader) -> Column:
             if reader.name in forced:
                 return reader.categories()
-            return reader.labels() if reader.name in labels else reader.inferred(reader.name in numeric)
+            return (
+                reader.labels()
+                if reader.name in labels - numeric
+                else reader.inferred(reader.name in numeric)
+            )
 
-        if self.size * len(readers) >= _CELLS_WORTH_THREADS and any(cells.line for cells in self.sources):
-            with ThreadPoolExecutor() as pool:
-                columns = list(pool.map(read, readers))
-        else:
-            columns = list(map(read, readers))
-        notices = [each for reader in readers for each in reader.notices]
-        runs, dt = self._timelines(dropped, notices)
-        return Table(
-            self.name, self.size, {c.name: c for c in columns}, runs, dt, tuple(notices), self.origin
+        table = Table(self.name, self.size, {}, *self._timelines(dropped, notices), origin=self.origin)
+        first = {name: self._reader(name, table, is_target=not self.brains) for name in used if name in aims}
+        table = replace(table, columns={name: read(reader) for name, reader in first.items()})
+        # Rows with no target are skipped before the rest is typed, unless they pass time or get a decision.
+        if len(first) == 1 and not (self.brains or self.timeline) and not table.column(*first).unknown.all():
+            table = table.labelled(*first)
+        rest = [self._reader(name, table) for name in used if name not in first]
+        typed = table.columns | {column.name: column for column in _each(read, rest, self.sources)}
+        notices += [each for reader in (*first.values(), *rest) for each in reader.notices] + list(
+            table.notices
         )
+        lists = {name: typed[name] for name in used if holds_lists(typed[name])}
+        extras = {name: self._reader(name, table, may_lack=True).labels() for name in sorted(aside)}
+        if run := self.timeline.get(RUN_COLUMN):
+            extras[RUN_COLUMN] = self._reader(run, table, may_lack=True).labels()
+        columns = {name: typed[name] for name in used if name not in lists}
+        return replace(table, columns=columns, lists=lists, extras=extras)
 
-    def _needed(self, target: str | None) -> tuple[set[str], set[str]]:
-        """The columns that the brains use, and those of them that hold labels and not numbers."""
-        numeric, labels = set[str](), set[str]()
-        for brain in self.brains:
-            for value, name in columns_for(brain, self.names, self.name):
-                (numeric if value.type in ir.NUMERIC else labels).add(name)
-            if target is not None:
-                (numeric if brain.returns_float else labels).add(target)
-        return numeric | labels, labels - numeric
-
-    def _reader(self, name: str) -> ColumnReader:
+    def _reader(
+        self, name: str, table: Table, is_target: bool = False, may_lack: bool = False
+    ) -> ColumnReader:
         parts = []
         for at, cells in enumerate(self.sources):
-            if (raw := self._raw(at, name)) is None:
+            if (raw := self._raw(at, name)) is None and not may_lack:
+                message = f"there is no column '{name}' here, though another file has one"
                 hint = nearest_column(name, self.named[at]) + "\nor leave it out with --drop"
-                raise error(
-                    f"there is no column '{name}' here, though another file has one", Span(cells.name), hint
-                )
-            parts.append((raw, cells.decimal))
-        return ColumnReader(name, parts, self.origin.place, self.match_case, self.percent)
+                raise error(message, Span(cells.name), hint)
+            parts.append(raw or _blank(name, cells.size))
+        rows = table.origin.rows if table.origin else None
+        return ColumnReader(name, parts, table.place, self.match_case, self.percent, rows, is_target)
 
     def _raw(self, source: int, name: str) -> RawColumn | None:
         if name not in self.spellings[source]:
@@ -154,23 +203,20 @@ class _Assembly:
         if twins:
             cells = self.sources[source]
             positions = [at for at, column in enumerate(cells.columns, 1) if column.name == raw.name]
-            raise error(
-                f"duplicate header: columns {listing(positions)} are each named '{raw.name}'",
-                Span(cells.name),
-                "rename or delete one, or leave them all out with --drop",
-            )
+            message = f"duplicate header: columns {listing(positions)} are each named '{raw.name}'"
+            raise error(message, Span(cells.name), "rename or delete one, or leave them all out with --drop")
         return raw
 
     def _timelines(self, dropped: set[str], notices: list[Diagnostic]) -> tuple[Array | None, Array | None]:
         """Runs of different sources stay apart. With `_dt` alone, a source is one run."""
         run_name, dt_name = (
-            None if (name := self.timeline.get(each)) in dropped else name for each in _TIMELINE
+            "" if (name := self.timeline.get(each, "")) in dropped else name for each in _TIMELINE
         )
         if not (run_name or dt_name):
             return None, None
         runs, steps, count = [], [], 0
         for at, cells in enumerate(self.sources):
-            run, dt = (self._raw(at, name) if name else None for name in (run_name, dt_name))
+            run, dt = self._raw(at, run_name), self._raw(at, dt_name)
             if run:
                 ids = run.texts().renamed(str.strip)
                 codes = Texts(ids.codes + 1, ("", *ids.texts)).compacted().codes  # a blank is a run too
@@ -178,18 +224,19 @@ class _Assembly:
                 codes = np.zeros(cells.size, np.int32) if dt else np.arange(cells.size)
             runs.append(codes + count)
             count += int(codes.max(initial=-1)) + 1
-            steps.append(self._seconds(at, dt, notices) if dt else np.zeros(cells.size))
+            steps.append(_seconds(dt, cells, notices) if dt else np.zeros(cells.size))
         return np.concatenate(runs), np.concatenate(steps) if dt_name else None
 
-    def _seconds(self, source: int, raw: RawColumn, notices: list[Diagnostic]) -> Array:
-        def place(row: int) -> Span:
-            return self.origin.place(self.origin.starts[source] + row)
 
-        reader = ColumnReader(raw.name, [(raw, self.sources[source].decimal)], place, True)
-        column = reader.inferred()
-        if column.kind == "category":
-            raise TreegenError(
-                *reader.notices, Diagnostic(f"column '{raw.name}' must hold seconds as numbers", place(0))
-            )
-        notices += reader.notices
-        return column.values
+def _blank(name: str, size: int) -> RawColumn:
+    return RawColumn(name, lambda: Texts(np.full(size, -1), ()), lambda: None, DecimalMark())
+
+
+def _seconds(raw: RawColumn, cells: Cells, notices: list[Diagnostic]) -> Array:
+    place = Origin((cells.name,), (0,), (cells.line,)).place
+    column = ColumnReader(raw.name, [raw], place, match_case=True, notices=notices).inferred(
+        wants_numbers=True
+    )
+    if column.kind == "category":
+        raise error(f"column '{raw.name}' must hold seconds as numbers", place(0))
+    return column.values

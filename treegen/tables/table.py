@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
+from treegen.arrays import Array
 from treegen.diagnostics import Diagnostic, Span, counted, error
 from treegen.tables.names import column_named, matched
 from treegen.tables.texts import Texts, texts_of_numbers
@@ -29,12 +29,12 @@ class Column:
 
     name: str
     kind: Kind
-    values: NDArray[Any]
+    values: Array
     categories: tuple[str, ...] = ()  # in order of first appearance
     spelling: Callable[[], Texts] | None = field(default=None, compare=False, repr=False)
 
     @property
-    def unknown(self) -> NDArray[np.bool_]:
+    def unknown(self) -> Array:
         return self.values < 0 if self.kind == "category" else np.isnan(self.values)
 
     def texts(self) -> Texts:
@@ -57,7 +57,7 @@ class Column:
             labels = labels.renamed(str.strip).without_twin_numbers()
         return replace(self, kind="category", values=labels.codes, categories=labels.texts)
 
-    def take(self, rows: NDArray[Any]) -> Column:
+    def take(self, rows: Array) -> Column:
         """Categories keep their positions, even those that no row has any more."""
         spelling = self.spelling
         return replace(self, values=self.values[rows], spelling=spelling and (lambda: spelling().take(rows)))
@@ -70,7 +70,7 @@ class Origin:
     files: tuple[str, ...]
     starts: tuple[int, ...]
     lines: tuple[Callable[[int], int] | None, ...]  # a row's line in each file; None for data in memory
-    rows: NDArray[Any] | None = None  # those that are left, where some were taken
+    rows: Array | None = None  # those that are left, where some were taken
 
     def place(self, row: int) -> Span:
         row = int(row if self.rows is None else self.rows[row])
@@ -84,20 +84,25 @@ class Table:
     name: str  # for messages
     size: int
     columns: dict[str, Column]  # in the file's order, without `_run` and `_dt`
-    runs: NDArray[Any] | None = None  # each row's timeline, numbered from 0 in order of first appearance
-    dt: NDArray[Any] | None = None
+    runs: Array | None = None  # each row's timeline, numbered from 0 in order of first appearance
+    dt: Array | None = None
     notices: tuple[Diagnostic, ...] = ()
     origin: Origin | None = None
+    lists: dict[str, Column] = field(default_factory=dict)  # the columns whose cells are lists of records
+    extras: dict[str, Column] = field(default_factory=dict)  # a recording's other columns that start with _
 
     def column(self, name: str) -> Column:
         """The column that a user means by a name, in any letter case."""
-        return self.columns[column_named(name, self.columns, self.name)]
+        columns = self.extras | self.columns
+        if listed := find_column(name, self.lists):
+            raise error(f"column '{listed}' holds lists, not single values", Span(self.name))
+        return columns[column_named(name, columns, self.name)]
 
     def place(self, row: int) -> Span:
         """The file and line of a row, which counts from 0."""
         return self._origin().place(row)
 
-    def take(self, rows: NDArray[Any]) -> Table:
+    def take(self, rows: Array) -> Table:
         """Some rows, by position or by mask. Runs keep their numbers, and so their seeds."""
         rows = np.flatnonzero(rows) if rows.dtype == np.bool_ else rows
         origin = self._origin()
@@ -105,6 +110,8 @@ class Table:
             self,
             size=len(rows),
             columns={name: column.take(rows) for name, column in self.columns.items()},
+            lists={name: column.take(rows) for name, column in self.lists.items()},
+            extras={name: column.take(rows) for name, column in self.extras.items()},
             runs=None if self.runs is None else self.runs[rows],
             dt=None if self.dt is None else self.dt[rows],
             origin=replace(origin, rows=rows if origin.rows is None else origin.rows[rows]),

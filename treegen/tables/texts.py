@@ -9,9 +9,8 @@ from itertools import accumulate, count
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from treegen.arrays import Array
 
 _EARLY_ROWS = 4096  # enough to meet every category of most columns
 _LONGEST_QUOTE = 40

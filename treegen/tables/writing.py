@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from treegen import ir
+from treegen.arrays import Array
 from treegen.batch import Decisions
 from treegen.batch.memory import RESULT
 from treegen.ir.labels import csv_cell
-from treegen.tables.texts import Array
 
 _ROWS_AT_A_TIME = 100_000
 

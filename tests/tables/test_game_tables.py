@@ -1,0 +1,205 @@
+"""Tables as games and their designers write them. samples/ has a made-up copy of each shape."""
+
+import json
+from pathlib import Path
+
+import pytest
+import xlsxwriter
+
+from treegen.diagnostics import TreegenError
+from treegen.tables import ReadOptions, read_table
+
+SAMPLES = Path(__file__).parent / "samples"
+PLAY = {"hp": "float", "dist": "float", "action": "category"}
+XY = {"pos_x": "float", "pos_y": "float", "action": "category"}
+
+
+@pytest.mark.parametrize(
+    ("file", "target", "size", "kinds", "notice"),
+    [
+        ("two_tables.xlsx", "speed", 4, {"attack": "int"}, "xlsx:9: notice: skipped a second table of 3"),
+        ("marked_headers.csv", "camera", 6, {"kind": "category"}, "(lines 2, 3)"),
+        ("one_row.tsv", "Damage", 1, {"Id": "int", "Damage": "int", "Delay": "float"}, "(lines 3, 4)"),
+        ("switched_off.csv", "role", 4, {"hull": "int"}, "csv:4: notice: skipped 2 rows marked with #"),
+        ("id_list.xlsx", "tier", 6, {"unlock_ids": "int"}, "'14,15' in column 'unlock_ids' is not a number"),
+        ("skipped_row.csv", "use", 7, {"price": "int"}, "(lines 2, 3)"),
+        ("times.csv", "action", 10, {"time_left": "int"}, "read as seconds: '0:05' is 5"),
+        ("times.xlsx", "action", 10, {"time_left": "int"}, "read as seconds"),
+        ("word_among_labels.csv", "slot", 199, {"slot": "category"}, ""),
+        ("godot_null.csv", "action", 30, PLAY, ""),
+        ("vectors.jsonl", "action", 9, XY, ""),
+        ("vectors_unreal.csv", "action", 9, {"Pos_x": "float", "Pos_y": "float", "Pos_z": "float"}, ""),
+        ("vectors_comma.csv", "action", 9, XY, ""),
+        ("number_list.jsonl", "action", 9, {"obs_0": "float", "obs_1": "float"}, ""),
+        ("unsaved_formula.xlsx", "action", 9, PLAY, "9 formulas have no saved result"),
+        ("play.arff", "action", 9, PLAY, ""),
+        ("wrapped.json", "action", 3, PLAY, ""),
+        ("leading_null.json", "gold", 3, {"exp": "int"}, ""),
+        ("infinity.jsonl", "action", 2, {"dist": "float"}, ""),
+        ("spaces.txt", "action", 9, PLAY, ""),
+    ],
+)
+def test_samples(said, file, target, size, kinds, notice):
+    table = read_table(SAMPLES / file, target=target)
+    assert table.size == size
+    assert {name: table.columns[name].kind for name in kinds} == kinds
+    assert notice in said(table)
+    assert bool(notice) == bool(table.notices)
+
+
+@pytest.mark.parametrize(
+    ("file", "message", "settled", "size"),
+    [
+        ("two_tables.csv", r"csv:32: error: a second header.*--last-row 31", {"last_row": 31}, 30),
+        ("two_tables.csv", "--header-row 32", {"header_row": 32}, 30),
+        ("versions.csv", "'1.10' and '1.1' .* or two versions.*--categorical", {"decimal": "."}, None),
+        ("no_header.csv", "--no-header", {"no_header": True}, 4),
+        ("decimal_commas.csv", "because decimal commas", None, None),
+    ],
+)
+def test_samples_that_can_mean_two_things(file, message, settled, size):
+    with pytest.raises(TreegenError, match="(?s)" + message):
+        read_table(SAMPLES / file)
+    if settled:
+        assert size in (None, read_table(SAMPLES / file, ReadOptions(**settled)).size)
+
+
+@pytest.fixture
+def cells(read, contents):
+    return lambda *given, **named: {name: each for name, (_, each) in contents(read(*given, **named)).items()}
+
+
+AB = {"a": [1, 2], "b": ["x", "y"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a,b\n1,x\n2,y\n\nBosses\nname,hp,gold\norc,5,6\n", AB),
+        ("a,b\n1,x\n2,y\n\nweight,kind\n5,big\n6,small\n", AB),
+        ("a,b\np,x\nq,y\n\nname,kind,home\norc,big,cave\n", {"a": ["p", "q"], "b": ["x", "y"]}),
+        ("a,b\n1,x\n\n2,y\n", AB),
+        ("a,b\n1,x\n\nlots,x\n2,y\n3,y\n", {"a": [1, None, 2, 3], "b": list("xxyy")}),
+        ("a,b\nn,t\n1,x\na,b\nn,t\n" + "2,y\n" * 5, {"a": [1] + [2] * 5, "b": list("xyyyyy")}),
+        ("##,名,字\n##var,a,b\n##type,int,string\n,1,x\n##,9,z\n,2,y\n", AB),
+        ("a,b\n1,x\n#7,z\n// 8,z\n# a remark\n2,y\n", AB),
+        ("a,b\nint,string\nCount,Name of it\n1,x\n2,y\n", AB),
+        ("a,b\n名,字\nstring,string\np,x\n", {"a": ["p"], "b": ["x"]}),
+        ("a,b\n#ff0000,1\nred,2\n", {"a": ["#ff0000", "red"], "b": [1, 2]}),
+        ("a,b\n#1,1\n#2,2\n", {"a": ["#1", "#2"], "b": [1, 2]}),
+        ("a,b\n#,1\n.,2\n#,3\n", {"a": list("#.#"), "b": [1, 2, 3]}),
+        ("a,b\n1,x\n#N/A,y\n", {"a": [1, None], "b": ["x", "y"]}),
+        ("#,b\n1,x\n2,y\n", {"#": [1, 2], "b": ["x", "y"]}),
+        ("  a   b\n  1   x\n  2   y  \n", AB),
+        ('a b\n1,5 "x y"\n2,5 z\n', {"a": [1.5, 2.5], "b": ["x y", "z"]}),
+        ("next action\nrun away\nstand still\n", {"next action": ["run away", "stand still"]}),
+        ("a;b\n1;x,p,q\n2;y,p,q\n", {"a": [1, 2], "b": ["x,p,q", "y,p,q"]}),
+        ("a,b\n1,x|p|q\n2,y|p|q\n", {"a": [1, 2], "b": ["x|p|q", "y|p|q"]}),
+        ("a, b\n1, x\n2, y\n", AB),
+        ("t\n1:10\n-0:02.5\n1:00:00\n-\n7\n", {"t": [70, -2.5, 3600, None, 7]}),
+        ("ratio\n16:9\n16:10\n4:3\n", {"ratio": ["16:9", "16:10", "4:3"]}),
+        ("a,b\n1,<null>\n2,y\n", {"a": [1, 2], "b": [None, "y"]}),
+        ("p\n0.5\n0.50\n1.05\n", {"p": [0.5, 0.5, 1.05]}),
+        ("x,y,b\n(1.5, 2.5),k\n", {"x": [1.5], "y": [2.5], "b": ["k"]}),
+        ("% c\n@RELATION r\n@attribute 'a' real\n@attribute b {x, y}\n@DATA\n1,'x' % c\n%\n2, y\n", AB),
+        ("@relation r\n@attribute a {1,2}\n@attribute b string\n@data\n1,'it\\'s, \"so\"'\n2,?\n",
+         {"a": ["1", "2"], "b": ['it\'s, "so"', None]}),
+        ('{"version": 1, "data": {"rows": [{"a": 1, "b": "x"}, {"a": 2, "b": "y"}]}}', AB),
+        ('{"a": [1, 2], "b": ["x", "y"]}', AB),
+        ('{"orc": {"a": 1, "b": "x"}, "elf": {"a": 2, "b": "y"}}', AB),
+        ('{\n"a": 1,\n"b": "x"\n},\n{\n"a": 2,\n"b": "y"\n}\n', AB),
+        ('{"a": -1e99999}\n{"a": Infinity}\n', {"a": [float("-inf"), float("inf")]}),
+    ],
+)  # fmt: skip
+def test_layouts(cells, text, expected):
+    assert cells(text, categorical=["b"] * ("\n\n" in text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("vector", "axes"),
+    [
+        ("(1.5, -2)", "xy"),
+        ("Vector2(1.5, -2)", "xy"),
+        ("<1.5, -2>", "xy"),
+        ("(1,5, -2,0)", "xy"),
+        ("(1,5; -2)", "xy"),
+        ("(X=1.500000,Y=-2.000000)", "xy"),
+        ("P=1.5 R=-2", "pr"),
+        ("{X:1.5 Y:-2}", "xy"),
+        ('{"x": 1.5, "y": -2}', "xy"),
+        ("[1.5,-2]", "01"),
+        ("[ 1.5 -2. ]", "01"),
+    ],
+)
+def test_vectors_in_every_format(cells, contents, tmp_path, vector, axes):
+    expected = {f"at_{axes[0]}": [1.5, None], f"at_{axes[1]}": [-2, None], "n": [1, 2]}
+    quoted = '"' + vector.replace('"', '""') + '"'
+    assert cells(f"at,n\n{quoted},1\n<null>,2\n") == expected
+    assert cells(f"at\tn\n{vector}\t1\n\t2\n") == expected
+    rows = [{"at": vector, "n": 1}, {"at": None, "n": 2}]
+    assert cells(json.dumps(rows), "t.json") == expected
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        for at, row in enumerate([["at", "n"], [vector, 1], [None, 2]]):
+            sheet.write_row(at, 0, row)
+    for source in (rows, tmp_path / "t.xlsx"):
+        assert {name: each for name, (_, each) in contents(read_table(source)).items()} == expected
+
+
+def test_vectors_that_differ(read, cells, said):
+    table = read("at;n\n" + "(1, 2);1\n" * 5 + "(1, 2, 3);1\n")
+    assert "t.csv:7: notice: '(1, 2, 3)' in column 'at_x' is not a number" in said(table)
+    assert "differ in length" in said(read("at;n\n[1, 2];1\n[1];2\n[1, 2, 3];3\n"))
+    assert cells("at;n\n(X=1,Y=2);1\n(Y=1,X=2);2\n")["at"] == ["(X=1,Y=2)", "(Y=1,X=2)"]
+
+
+def test_a_row_with_no_target_sets_no_type(read, contents, said):
+    table = read("hp,kind,act\n1,a,x\n2,b,y\nmean,all,\n1.5,all,\n", target="act")
+    assert contents(table)["hp"] == ("int", [1, 2])
+    assert table.columns["kind"].categories == ("a", "b")
+    assert said(table) == "t.csv:4: notice: skipped 2 rows with no 'act'"
+
+
+@pytest.mark.parametrize(
+    ("usual", "word", "kind"),
+    [
+        ("0 1 2", "flee", "category"),
+        ("true false", "flee", "category"),
+        ("0 1", "none", "category"),
+        ("0 1", "NA", "int"),
+    ],
+)
+def test_a_rare_word_in_the_target_is_a_label(read, usual, word, kind):
+    assert read("\n".join(["act", *usual.split() * 20, word, ""]), target="act").columns["act"].kind == kind
+
+
+def test_a_few_commas_among_whole_numbers_may_be_lists(read, cells):
+    text = 'ids,n\n11,1\n12,2\n"14,15",3\n13,4\n'
+    with pytest.raises(TreegenError, match=r"t\.csv:4: error: '14,15' .* a fraction or a list"):
+        read(text)
+    assert cells(text, decimal=",")["ids"] == [11, 12, 14.15, 13]
+    assert cells(text, decimal=".")["ids"] == [11, 12, None, 13]
+
+
+def test_marked_rows_are_kept_on_request(cells):
+    assert cells("a,b\n#x,1\ny,2\n", keep_marked=True)["a"] == ["#x", "y"]
+
+
+def test_formulas_that_a_script_saved_as_zero(contents, said, tmp_path):
+    for result, expected in ((0, None), (6, 6)):
+        with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+            sheet = book.add_worksheet()
+            sheet.write_row(0, 0, ["a", "b"])
+            sheet.write(1, 0, 3)
+            sheet.write_formula(1, 1, "=A2*2", value=result)
+        table = read_table(tmp_path / "t.xlsx")
+        assert contents(table)["b"][1] == [expected]
+        assert ("no saved result" in said(table)) == (expected is None)
+
+
+def test_one_of_several_json_lists(read, cells):
+    text = '{"units": [{"hp": 1}], "items": [{"cost": 2}]}'
+    with pytest.raises(TreegenError, match="--sheet picks one: units, items"):
+        read(text, "t.json")
+    assert cells(text, "t.json", sheet="units") == {"hp": [1]}
+    assert cells(text, "t.json", target="cost") == {"cost": [2]}
