@@ -4,22 +4,32 @@ import asyncio
 import os
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
-from treegen.diagnostics import error
+from treegen.diagnostics import TreegenError, error
 
 # From version 10 on, the SDK leaves out the .NET Standard 2.1 reference pack.
 _PACKAGES = {"dotnet": "dotnet-sdk>=8,<10", "mono": "mono>=6.12", "node": "nodejs>=20"}
 _COMPLETE = ".complete"
 
 
+def _lacks_extra() -> TreegenError:
+    hint = "pip install py-rattler filelock platformdirs"
+    return error("installing a toolchain needs treegen's 'toolchain' extra", hint=hint)
+
+
 def cache_folder() -> Path:
+    try:
+        from platformdirs import user_cache_path
+    except ImportError as failure:
+        raise _lacks_extra() from failure
     return Path(os.environ.get("TREEGEN_CACHE") or user_cache_path("treegen", appauthor=False)).absolute()
 
 
 def installed(tool: str) -> Path | None:
     """The folder of a tool whose installation ran to its end."""
-    folder = cache_folder() / tool
+    try:
+        folder = cache_folder() / tool
+    except TreegenError:  # without the extra, nothing was installed
+        return None
     return folder if (folder / _COMPLETE).exists() else None
 
 
@@ -29,8 +39,7 @@ def install(tool: str) -> None:
         import rattler
         from filelock import FileLock
     except ImportError as failure:
-        hint = "pip install py-rattler filelock"
-        raise error(f"installing {tool} needs treegen's 'toolchain' extra", hint=hint) from failure
+        raise _lacks_extra() from failure
 
     async def fetch(folder: Path) -> None:
         machine = rattler.VirtualPackage.detect()

@@ -150,8 +150,8 @@ def ensure(tools: Iterable[str] = TOOLS, tell: Callable[[str], object] = lambda 
     for tool in tools:
         if present[tool]:
             continue
-        tell(f"installing {tool} from conda-forge into {installing.cache_folder()}")
         try:
+            tell(f"installing {tool} from conda-forge into {installing.cache_folder()}")
             installing.install(tool)
         except TreegenError:
             if tool != "mono":
