@@ -234,10 +234,10 @@ class _Planner:
             elif manifest.path.is_file():
                 plan.stale.append(manifest.path)
         known = {each.rules for _, each in self.dropped}
-        for job in {(job.rules, job.folder): job for job, _ in self.made if job.rules not in known}.values():
-            entries = self._manifest(job.folder).entries
-            recorded = {job.folder / name for entry in entries for name in entry.files} | set(self.leaving)
-            plan.notices += ownership.left_behind(job, recorded)
+        for folder, manifest in self.manifests.items():
+            new = [job for job, _ in self.made if job.folder == folder and job.rules not in known]
+            recorded = {folder / name for entry in manifest.entries for name in entry.files}
+            plan.notices += ownership.left_behind(new, folder, recorded | set(self.leaving)) if new else []
         return plan
 
     def _stale(self) -> list[Path]:

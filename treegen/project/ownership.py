@@ -80,11 +80,12 @@ def check_unrecorded(job: Job, entry: Entry, paths: Iterable[Path]) -> Iterator[
             )
 
 
-def left_behind(job: Job, recorded: set[Path]) -> Iterator[Diagnostic]:
-    """What may be this brain's code under an earlier name. A rule file elsewhere may have the same name."""
-    for path in sorted([*job.folder.glob("*.*"), *job.folder.glob("*Kit/Core/*Brain.cs")]):
+def left_behind(jobs: Iterable[Job], folder: Path, recorded: set[Path]) -> Iterator[Diagnostic]:
+    """What may be these brains' code under earlier names. A rule file elsewhere may have the same name."""
+    sources = {_file_name(job.brain) for job in jobs}
+    for path in sorted([*folder.glob("*.*"), *folder.glob("*Kit/Core/*Brain.cs")]):
         is_code = path.suffix in (".py", ".cs", ".json") and path not in recorded and path.is_file()
-        if is_code and (source := generated_from(path)) and source.casefold() == _file_name(job.brain):
+        if is_code and (source := generated_from(path)) and source.casefold() in sources:
             hint = "if its brain has been renamed since, delete it"
             message = f"this was built from a file named {source}, before treegen kept a record of its files"
             yield Diagnostic(message, Span(str(shortened(path))), hint, "notice")
