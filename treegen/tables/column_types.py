@@ -11,7 +11,17 @@ from treegen.diagnostics import Diagnostic, Span, counted, error, listing
 from treegen.ir.numbers import INT_MAX, INT_MIN, LARGEST_EXACT_INT
 from treegen.tables.cells import RawColumn
 from treegen.tables.names import folded, grouped, tidied
-from treegen.tables.numbers import BOOLS, FEW_NUMBERS, TIME, UNKNOWN, Numbers, is_gap, is_rare, read_numbers
+from treegen.tables.numbers import (
+    BOOLS,
+    FEW_NUMBERS,
+    TIME,
+    UNKNOWN,
+    Numbers,
+    is_gap,
+    is_number,
+    is_rare,
+    read_numbers,
+)
 from treegen.tables.table import MAX_CATEGORIES, Column, Kind, notice
 from treegen.tables.texts import Texts, joined, quoted
 
@@ -38,7 +48,7 @@ class ColumnReader:
     def inferred(self, wants_numbers: bool = False) -> Column:
         if any(raw.stored_as == "category" for raw in self.parts):
             return self.categories()
-        numbers = self._numbers()
+        numbers = None if self._has_only_words() else self._numbers()
         if numbers is None:
             return self._bools() or self.categories()
         if numbers.words and (times := self._times(numbers.words, numbers.values)):
@@ -77,6 +87,14 @@ class ColumnReader:
     def _texts(self) -> Texts:
         texts = joined([raw.texts() for raw in self.parts])
         return texts if self.rows is None else texts.take(self.rows).compacted()
+
+    def _has_only_words(self) -> bool:
+        """Seen from the distinct texts, which spares a long column of labels the search for numbers."""
+        if any(raw.numbers() for raw in self.parts) or not (texts := self._texts().texts):
+            return False
+        return all(
+            text.replace("_", "").isalpha() and not (is_gap(text) or is_number(text)) for text in texts
+        )
 
     def _numbers(self) -> Numbers | None:
         """None where bools are mixed with other things."""

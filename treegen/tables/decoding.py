@@ -19,9 +19,10 @@ def as_utf8(data: bytes, name: str, encoding: str | None, notices: list[Diagnost
     """The text as polars takes it. UTF-8 is checked as it is parsed, which saves a pass over a long file."""
     written = data if 0 in data[:100] else data.rstrip(b"\0")  # a crash can leave zeros at the end
     used = encoding or chardet.detect(written, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
-    if used is None:
+    if used is None and 0 in written:
         message = "this is not a text table, a workbook or a Parquet file"
         raise error(message, Span(name), f"if it is text, {_HINT}")
+    used = used or "utf-8"  # a few control characters make chardet take a short text for a binary file
     is_utf8 = used.startswith("utf-8")
     decoder = codecs.getincrementaldecoder(used)()
     try:

@@ -78,6 +78,7 @@ def _parsed(
         text,
         has_header=False,
         separator=separator,
+        quote_char='"' if b'"' in text else None,
         skip_lines=max(line - 1, 0),
         schema={str(at): type for at, type in enumerate(types)},
         decimal_comma=commas,

@@ -17,7 +17,7 @@ from treegen.tables.texts import Texts, texts_of
 
 POLARS_FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 
-_FIRST_CELLS = 64
+_FIRST_CELLS, _EARLY_ROWS = 64, 4096
 
 
 def read_frame(frame: pl.DataFrame, name: str, options: ReadOptions) -> Cells:
@@ -82,9 +82,11 @@ def text_column(
 
 
 def _texts(cells: pl.Series) -> Texts:
-    distinct = cells.unique(maintain_order=True).drop_nulls()
-    codes = cells.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(-1)
-    return Texts(codes.to_numpy(), tuple(distinct.to_list()))
+    for rows in (_EARLY_ROWS, len(cells)):  # the early rows of most columns have all their texts
+        distinct = cells.head(rows).unique(maintain_order=True).drop_nulls()
+        if (codes := cells.cast(pl.Enum(distinct), strict=False)).null_count() == cells.null_count():
+            break
+    return Texts(codes.to_physical().cast(pl.Int32).fill_null(-1).to_numpy(), tuple(distinct.to_list()))
 
 
 def _plain_numbers(cells: pl.Series, decimal: DecimalMark) -> Numbers | None:

@@ -77,13 +77,13 @@ def read_grid(grid: Grid, options: ReadOptions, expected: Expected, notices: lis
 
 def _number_type(cells: pl.Series, decimal: DecimalMark) -> type[pl.DataType] | None:
     """How polars may parse a column whose top is plain numbers. A few fractions may be versions."""
-    if cells.null_count() == len(cells):
-        return None
-    if cells.str.contains(r"^ *-?[0-9]{1,18}$").all():
-        return pl.Int64
+    text = "\n".join(distinct := {cell for cell in cells.to_list() if cell}) + "\n"
+    for digits, type in ((7, pl.Int32), (18, pl.Int64)):
+        if re.fullmatch(rf"(?: *-?[0-9]{{1,{digits}}}\n)+", text):
+            return type
     mark = decimal.mark or ("" if decimal.doubt_points else ".")
-    is_plain = mark and cells.str.contains(rf"^ *-?[0-9]+([{mark}][0-9]+)?([eE][-+]?[0-9]+)?$").all()
-    return pl.Float64 if is_plain and cells.n_unique() > FEW_NUMBERS else None
+    is_plain = mark and re.fullmatch(rf"(?: *-?[0-9]++(?:[{mark}][0-9]+)?(?:[eE][-+]?[0-9]+)?\n)+", text)
+    return pl.Float64 if is_plain and len(distinct) > FEW_NUMBERS else None
 
 
 def _tidied(cells: Iterable[object]) -> list[str]:
@@ -95,12 +95,16 @@ def _having(pattern: str, columns: Iterable[pl.Series]) -> Array:
     first, *others = sorted(columns, key=lambda column: column.dtype == pl.String)
 
     def matching(cells: pl.Series) -> Array:
+        if cells.dtype != pl.String and not cells.has_nulls():
+            return np.ones(len(cells), np.bool_)
         found = cells.str.contains(pattern) if cells.dtype == pl.String else cells.is_not_null()
         return found.fill_null(False).to_numpy(writable=True)
 
     found = matching(first)
     for column in others:
-        if column.null_count() < len(column) and not found.all():
+        if found.all():
+            break
+        if column.null_count() < len(column):
             rows = np.flatnonzero(~found)
             found[rows] = matching(column.gather(rows))
     return found
