@@ -6,8 +6,11 @@ import pytest
 
 import treegen
 from treegen.ir import limits
+from treegen.language import parse
+from treegen.reference import decide
 
 HEAD = "brain B\ninput x: float\naction a, b\n"
+LIST = "record R:\n v: int\ninput items: R[2]\n"
 
 
 def nested_blocks(depth, condition="x > 0"):
@@ -31,6 +34,18 @@ def let_chain(length):
     return f"{HEAD}{lets}let v{length} = x\ndecide:\n if v0 > 0: a\n b\n"
 
 
+def function_chain(length, body):
+    lets = "".join(f"let f{n}(y: float) = {body.format(f'f{n + 1}(y)')}\n" for n in range(length))
+    return f"{HEAD}{LIST}{lets}let f{length}(y: float) = y\ndecide:\n if f0(x) > 0: a\n b\n"
+
+
+def nested_ins(depth):
+    value = "x"
+    for _ in range(depth):
+        value = f"(1 if {value} in (x, x) else 0)"
+    return nested_blocks(2, f"{value} > 0")
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -47,12 +62,27 @@ def test_a_brain_at_the_limits_works(text):
     assert treegen.parse(brain.to_source()).to_source() == brain.to_source()
 
 
+def test_the_deepest_calls_fit_in_the_stack_of_the_reference():
+    brain = parse(function_chain(limits.MAX_EXPRESSION_DEPTH - 3, "{0}"))
+    assert [decide(brain, {"x": x}).action for x in (1, -1)] == ["a", "b"]
+
+
+def test_an_in_that_repeats_its_operand_cannot_double_at_each_level():
+    with pytest.raises(treegen.TreegenError, match="write this with"):
+        parse(nested_ins(40))
+
+
 PAST_THE_LIMITS = {
     "blocks": lambda: nested_blocks(limits.MAX_BLOCK_DEPTH + 1),
     "very deep blocks": lambda: nested_blocks(1200),
     "expression": lambda: nested_blocks(2, long_sum(limits.MAX_EXPRESSION_DEPTH + 1)),
     "very deep expression": lambda: nested_blocks(2, "not " * 20_000 + "x > 0"),
     "calls": lambda: call_chain(limits.MAX_CALL_DEPTH + 1),
+    "functions that call": lambda: function_chain(3000, "{0}"),
+    "functions that call twice": lambda: function_chain(40, "{0} + {0}"),
+    "folds through functions": lambda: function_chain(limits.MAX_LOOP_DEPTH + 1, "sum({0} for i in items)"),
+    "list size": lambda: nested_blocks(2) + LIST.replace("[2]", "[1001]"),
+    "list in a test": lambda: f'{nested_blocks(2)}{LIST}test "t":\n given items = [{"(), " * 1001}]\n expect a',
     "size": lambda: HEAD + "#" * limits.MAX_RULE_FILE_BYTES,
     "one line": lambda: nested_blocks(2, long_sum(5_000_000)),
     "lines": lambda: HEAD + "decide:\n" + " a\n" * 5_000_000,

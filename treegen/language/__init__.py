@@ -61,7 +61,9 @@ def _analysis(text: str, file: str, read: Reader | None, declarations_only: bool
     else:
         outline = [] if declarations_only else list(declarations.outline_problems(brain, start))
         unfinished = declarations_only or ir.DECIDE not in brain.tree_named
-        found = scope.problems + outline + problems(brain, unfinished=unfinished)
+        found = (
+            scope.problems + outline + problems(brain, unfinished=unfinished, partial=bool(scope.problems))
+        )
     in_order = sorted(dict.fromkeys(found), key=lambda each: (each.span or start)[:3])
     return Analysis(brain, in_order[:MOST_ERRORS], scope.mentions or [], reading.files)
 

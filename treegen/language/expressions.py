@@ -7,13 +7,12 @@ from treegen.diagnostics import Span, TreegenError, counted, listing
 from treegen.ir.limits import MAX_EXPRESSION_DEPTH
 from treegen.ir.notation import name_text, type_text
 from treegen.ir.numbers import INT_MAX, INT_MIN, to_float32
-from treegen.ir.validation import fits, not_a_condition, type_mistake
+from treegen.ir.type_checking import TOO_DEEP, fits, not_a_condition, type_mistake
 from treegen.language.grammar import Syntax
 from treegen.language.names import BUILT_IN_VALUES, Names, Node, is_name
 
 FOLDS = ("count", "sum", "min", "max")
 BUILT_IN_FUNCTIONS = (*ir.FUNCTIONS, "since", "count", "sum", "index")
-_TOO_DEEP = f"an expression may nest at most {MAX_EXPRESSION_DEPTH} deep: that is the limit"
 _NO_SUCH_MATHS = "maths libraries disagree in the last bit, so work it out in the game and pass it in"
 _FUNCTION_HINTS = {
     **dict.fromkeys(("exp", "log", "sin", "cos", "tan", "atan2"), _NO_SUCH_MATHS),
@@ -63,7 +62,7 @@ class Expressions(Names):
     def resolve(self, node: Node, wanted: ir.Type | None = None, depth: int = 1) -> ir.Expr:
         """`wanted` is only a clue for a bare member: the caller checks the type."""
         if depth > MAX_EXPRESSION_DEPTH:
-            raise self.mistake(_TOO_DEEP, node, "name a part of it with 'let'")
+            raise self.mistake(TOO_DEEP, node, "name a part of it with 'let'")
         if isinstance(node, Token):
             return self.word(node, wanted)
         expr = self._compound(node, wanted, depth + 1)
@@ -133,7 +132,9 @@ class Expressions(Names):
                 raise self.mistake(mistake, node, self._type_hint(test))
         if len(literals := [each for each in options if isinstance(each, ir.Literal)]) == len(options):
             return ir.In(operand, tuple(literals), span=span)
-        if operand.type is ir.BOOL or depth >= MAX_EXPRESSION_DEPTH:
+        # Each test repeats the operand, so one such `in` inside another would double the size at each level.
+        is_nested = any(isinstance(each, ir.Logic) for each in ir.subexpressions(operand))
+        if is_nested or operand.type is ir.BOOL or depth >= MAX_EXPRESSION_DEPTH:
             raise self.mistake("write this with '==' and 'or'", subject)
         return ir.Logic("or", tests, span=span) if len(tests) > 1 else tests[0]
 

@@ -9,6 +9,7 @@ from lark import Token
 
 from treegen.diagnostics import Diagnostic, error
 from treegen.ir.limits import MAX_BLOCK_DEPTH, MAX_NAME_LENGTH, MAX_TOKENS_IN_A_LINE
+from treegen.ir.validation import BLOCKS_TOO_DEEP
 from treegen.language.keywords import SOFT_WORDS, mark_keywords
 from treegen.language.source import Source
 
@@ -113,7 +114,7 @@ class LineReader:
             if len(self.source.tab_widths) > 1:
                 hint = "this file mixes tabs and spaces: indent with one or the other"
         elif len(indents) > MAX_BLOCK_DEPTH + 1:
-            message, hint = TOO_DEEP, "use 'elif', or move a part into a tree"
+            message, hint = BLOCKS_TOO_DEEP, "use 'elif', or move a part into a tree"
         else:
             indents.append(indent)
         problem = Diagnostic(message, self.source.span(token), hint) if message else None
@@ -158,9 +159,6 @@ class LineReader:
             span._replace(column=span.column + at, length=1),
             _STRAY_HINTS.get(char, usual),
         )
-
-
-TOO_DEEP = f"blocks may nest at most {MAX_BLOCK_DEPTH} deep: that is the limit"
 
 
 def _unescaped(match: re.Match[str]) -> str:

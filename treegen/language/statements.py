@@ -9,10 +9,10 @@ from treegen import ir
 from treegen.diagnostics import TreegenError, listing
 from treegen.ir.limits import MAX_BLOCK_DEPTH
 from treegen.ir.notation import name_text
+from treegen.ir.validation import BLOCKS_TOO_DEEP
 from treegen.language.expressions import Expressions
 from treegen.language.grammar import Syntax
 from treegen.language.includes import first_token
-from treegen.language.lines import TOO_DEEP
 from treegen.language.names import Node
 
 _SOME_CONDITION = ir.Literal(True, ir.BOOL)
@@ -34,7 +34,7 @@ class Statements:
             statement = None
             with self.noting_mistakes():
                 if depth > MAX_BLOCK_DEPTH:
-                    raise self.mistake(TOO_DEEP, node, "use 'elif', or move a part into a tree")
+                    raise self.mistake(BLOCKS_TOO_DEEP, node, "use 'elif', or move a part into a tree")
                 statement = self._statement(node, depth)
             statements.append(statement or self._some_result())
         return tuple(statements)

@@ -7,6 +7,7 @@ from lark.exceptions import UnexpectedToken
 
 from treegen.diagnostics import Diagnostic
 from treegen.language.grammar import Syntax, parser
+from treegen.language.keywords import HOLDS_NO_STATEMENTS
 from treegen.language.lines import Line, LineReader
 from treegen.language.source import Source
 from treegen.language.syntax_errors import syntax_error
@@ -115,10 +116,11 @@ class _Parser:
 
     def _supply_missing_block(self, before: tuple[list[Any], list[Any], int]) -> None:
         assert self.previous is not None
+        hint = "indent the lines that belong to it"
+        if self.previous.depth and self.previous.tokens[0].type not in HOLDS_NO_STATEMENTS:
+            hint += ", or write 'pass' to decide nothing here"
         colon = self.source.span(self.previous.tokens[-1])
-        self.problems.append(
-            Diagnostic("nothing follows this ':'", colon, "indent the lines that belong to it")
-        )
+        self.problems.append(Diagnostic("nothing follows this ':'", colon, hint))
         self._stand_in(before[2] + 1, before)
 
     def _stand_in(self, depth: int, before: tuple[list[Any], list[Any], int]) -> None:

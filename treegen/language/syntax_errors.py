@@ -8,17 +8,19 @@ from lark.exceptions import UnexpectedToken
 
 from treegen.diagnostics import Diagnostic, did_you_mean
 from treegen.ir.notation import RESERVED_WORDS
-from treegen.language.keywords import DECLARATION_WORDS, TEST_WORDS
+from treegen.language.keywords import DECLARATION_WORDS, STEP_WORDS, TEST_WORDS
 from treegen.language.lines import Line
 from treegen.language.source import Source
 
-_STATEMENT_WORDS = ("if", "elif", "else", "match", "choose", "return")
+_STATEMENT_WORDS = ("if", "elif", "else", "match", "choose", "return", "pick")
+_OPENS_A_BLOCK = ("if", "match", "choose", "pick")
 
 # The first of these that the parser would have taken is what the line most likely lacks.
 _WANTED = {
     "BRAIN": "a declaration",
     "GIVEN": "'given', 'after' or 'expect'",
     "KEEP": "a statement",
+    "ONCE": "'until', 'for' or 'once'",
     "NUMBER": "a value",
     "KNOWN": "'known' or 'unknown'",
     "NAME": "a name",
@@ -30,11 +32,53 @@ _WANTED = {
     "EQUAL": "'='",
     "LPAR": "'('",
     "IN": "'in'",
+    "RSQB": "']'",
+    "ELSE": "'else'",
 }
 
 # What people bring from other languages. Each pattern is of token types, with `^` before the one at fault.
+_LIST = "a list has a record and the most items that the tools assume: input allies: Unit[8]"
 _HABITS = {
-    r"\^SLASH SLASH|SLASH \^SLASH": "a comment starts with '#'",
+    r"\^SLASHES|^(?!LET).*\bSLASHES (NAME )?\^|^LET .*SLASHES NAME \^NAME": "a comment starts with '#'",
+    r"\^SLASH STAR": "a comment starts with '#'",
+    r"NUMBER PERCENT \^|^(?!IF|ELIF|LET).*\^PERCENT": (
+        "'%' is the remainder: write 0.5 for 50%, or put a name with '%' in backticks"
+    ),
+    r"^PICK .*\^(IF|WHEN)|\b(IN|_IN_LIST) NAME \^(IF|WHEN)": "a condition on an item follows 'where'",
+    r"^PICK .*\^(NAME|WHERE|LOWEST|HIGHEST|WEIGHTED)": (
+        "the whole form is: pick a in allies where a.hp < 0.5 lowest a.hp:"
+    ),
+    r"^NAME NAME \^IN|^NAME \^NAME IN NAME": (
+        "there are no loops: take one item with 'pick', or use count, sum, min or max"
+    ),
+    r"\bIN \^NAME": "write x in (a, b), or ask a list with count(a in allies where ...) > 0",
+    r"^(RECORD .*COLON |NAME COLON NAME )\^(NAME|COMMA)": (
+        "each field of a record has an indented line of its own"
+    ),
+    r"^(INPUT NAME COLON|NAME COLON) .*(\^LSQB|LSQB \^|\^COMPARISON)": _LIST,
+    r"^INPUT .*RSQB \^LSQB": "a list holds records, and not other lists",
+    r"^STATE .*\^LSQB": "only an input can be a list",
+    r"NAME \^LSQB": "take an item of a list with 'pick', as in: pick a in allies where index(a) == 0:",
+    r"IN \^LSQB": "write round brackets",
+    r"^GIVEN .*(LSQB|COMMA) (LPAR (.*COMMA )?(NAME )?)?\^|^GIVEN .*LPAR NAME \^COLON": (
+        "a list is written [(id: 7, hp: 0.2), (id: 8)]"
+    ),
+    r"THEN .*NAME \^(PLUS|MINUS|STAR|SLASH) EQUAL": "write it out: then potions = potions - 1",
+    r"THEN (.*COMMA )?NAME \^|THEN .*\^(THEN|EQUAL)": (
+        "'then' sets states: then potions = potions - 1, bark = medic"
+    ),
+    r"(^|COLON )NAME \^(EQUAL|(PLUS|MINUS) EQUAL)(?!.*RPAR)": (
+        "a rule sets a state as it decides: drink then potions = potions - 1"
+    ),
+    r"^(IF|ELIF) .*\^THEN": "a condition ends with ':'",
+    r"^STATE .*NEXT \^EQUAL": "write 'next' and then the new value, with no '='",
+    r"^LET NAME LPAR .*NAME \^(COMMA|RPAR)": "each parameter has a type: let threat(hp: float) = ...",
+    r"^LET NAME LPAR \^RPAR": "a let with no parameters has no brackets",
+    r"^LET .*RPAR \^(COLON|MINUS)": "a let takes its type from its value: let twice(x: float) = 2 * x",
+    r"^(LET|IF|ELIF|RETURN) .*NAME LPAR (.*COMMA )?NAME \^(COLON|EQUAL)": (
+        "a function takes its values by position: threat(hp, 5)"
+    ),
+    r"\^QUESTION(?!$)": "write: x if condition else y",
     r"^ELSE \^IF": "write 'elif'",
     r"STAR \^STAR": "there are no powers: write x * x",
     r"COMPARISON \^COMPARISON": "the comparisons are == != < <= > >=",
@@ -47,7 +91,7 @@ _HABITS = {
     r"(^|COLON |EXPECT )NAME LPAR (.*COMMA )?(NAME )?\^\w": (
         "arguments are passed by name, as in investigate(speed: 5)"
     ),
-    r"NUMBER \^DOT|\^DOT NUMBER|\^COMMA NUMBER COLON": (
+    r"NUMBER \^DOT|\^DOT NUMBER|DOT \^NUMBER|\^COMMA NUMBER COLON": (
         "a decimal point is a dot with digits on both sides, as in 0.5 and 5.0"
     ),
     r"^(ACTION|BRAIN|TREE) .*NAME \^MINUS": "a name with '-' in it goes in backticks, or takes '_' instead",
@@ -117,9 +161,21 @@ def _hint(tokens: list[Token], at: int, wanted: str) -> str:
         return did_you_mean(first, DECLARATION_WORDS) or starts
     if wanted == "GIVEN":
         return did_you_mean(first, TEST_WORDS)
+    if wanted == "ONCE" or (kinds[0] == "FOR" and found == "until"):
+        return "each step says when it ends: 'until safe:', 'for 2:', 'until safe for 2:' or 'once:'"
+    if wanted == "ELSE" or (found == ":" and "IF" in kinds[1:at] and "ELSE" not in kinds):
+        return "write x if condition else y; an arm's condition follows 'when'"
+    if at == 0 and found == "else" and wanted == "NUMBER":
+        return "for an arm that is never left out, give it a plain number"
+    if kinds[0] in ("BEST", "SEQUENCE"):
+        return f"what belongs to '{first}' is indented below it, one to a line"
+    if kinds[0] == "NAME" and first in STEP_WORDS and "COLON" in kinds:
+        return f"'{first}' starts a step, directly below 'sequence:'"
+    if kinds[0] == "NUMBER" and wanted == "KEEP" and at == 0:
+        return "an arm with a weight or a score stands directly below 'choose:' or 'best:'"
     if at == 0 and found in ("elif", "else"):
         return f"'{found}' follows an 'if', at the same indentation"
-    if found in ("if", "match", "choose") and before == "COLON":
+    if found in _OPENS_A_BLOCK and before == "COLON":
         return f"put this '{found}' on a line of its own, indented"
     if found in RESERVED_WORDS and wanted == "NAME":
         return f"'{found}' is a reserved word; as a name it is written `{found}`"
@@ -134,6 +190,7 @@ def _hint(tokens: list[Token], at: int, wanted: str) -> str:
     if found.type in ("NAME", "NUMBER") and before in ("NAME", "NUMBER") and kinds[at + 1 :]:
         return "a number has no unit or suffix, and a name with spaces or a leading digit goes in backticks"
     return {
+        "STATE": "a state has a type and a first value: state potions: int in 0..3 = 3",
         "PARAM": "a param has a default: param flee_below: float = 25",
         "INPUT": "an input reads: input health: float? in 0..100, where '?' and the range may be left out",
         "ENUM": "a member that is not a plain word goes in backticks: `0-10`",

@@ -4,8 +4,8 @@ from lark import Token
 
 from treegen import ir
 from treegen.diagnostics import TreegenError
-from treegen.ir.limits import MAX_LIST_ITEMS
 from treegen.ir.notation import name_text
+from treegen.ir.validation import may_be_unknown
 from treegen.language.expressions import Expressions
 from treegen.language.grammar import Syntax
 from treegen.language.includes import first_token
@@ -35,9 +35,7 @@ class Tests:
             case "given", [_, *settings]:
                 return ir.Given(tuple(self._setting(*each.children) for each in settings), **place)
             case "after", [_, seconds]:
-                if (passing := float(self.expressions.constant(seconds, ir.FLOAT).value)) < 0:
-                    raise self.mistake("time cannot run backwards", seconds)
-                return ir.After(passing, **place)
+                return ir.After(float(self.expressions.constant(seconds, ir.FLOAT).value), **place)
             case "expect_number", [_, minus, number, then] if self.declared.returns_float:
                 size = float(self.expressions.constant(number, ir.FLOAT).value)
                 return ir.Expect(
@@ -80,15 +78,13 @@ class Tests:
             return name.value, self._items(name, node, scope.lists[name.value])
         if isinstance(node, Syntax) and node.data == "items":
             raise self.mistake(f"'{name.value}' is not a list", node)
-        return name.value, self._value(node, declared.type, _may_be_unknown(declared))
+        return name.value, self._value(node, declared.type, may_be_unknown(declared))
 
     def _items(self, name: Token, node: Node, record: ir.Record) -> ir.Items:
         if isinstance(node, Token) or node.data != "items":
             fields = ", ".join(f"{name_text(field.name)}: ..." for field in record.fields[:2])
             hint = f"write [] for no items, or [({fields}), ({fields})]"
             raise self.mistake(f"'{name.value}' is a list", node, hint)
-        if len(node.children) - 1 > MAX_LIST_ITEMS:
-            raise self.mistake(f"a list may have at most {MAX_LIST_ITEMS:,} items: that is the limit", node)
         return ir.Items(tuple(self._item(item, record) for item in node.children[1:]))
 
     def _item(self, item: Syntax, record: ir.Record) -> ir.Settings:
@@ -97,19 +93,13 @@ class Tests:
             field = self.expressions.field(name, record)
             if field.name in values:
                 raise self.mistake(f"field '{field.name}' is given twice", name)
-            values[field.name] = self._value(node, field.type, _may_be_unknown(field))
+            values[field.name] = self._value(node, field.type, may_be_unknown(field))
         return tuple(values.items())
 
-    def _value(self, node: Node, type: ir.Type, may_be_unknown: bool) -> ir.Literal | None:
+    def _value(self, node: Node, type: ir.Type, is_optional: bool) -> ir.Literal | None:
         if not (isinstance(node, Token) and node.type == "UNKNOWN"):
             return self.expressions.constant(node, type)
-        if not may_be_unknown:
-            hint = "only a float or an input with '?' can, and a state never is"
+        if not is_optional:
+            hint = "only an input with '?', or a float that is not a state, can"
             raise self.mistake("this cannot be unknown", node, hint)
         return None
-
-
-def _may_be_unknown(declared: ir.Input | ir.Param | ir.State | ir.Let) -> bool:
-    if isinstance(declared, ir.State):
-        return False
-    return declared.type is ir.FLOAT or (isinstance(declared, ir.Input) and declared.optional)
