@@ -82,7 +82,9 @@ PAST_THE_LIMITS = {
     "functions that call twice": lambda: function_chain(40, "{0} + {0}"),
     "folds through functions": lambda: function_chain(limits.MAX_LOOP_DEPTH + 1, "sum({0} for i in items)"),
     "list size": lambda: nested_blocks(2) + LIST.replace("[2]", "[1001]"),
-    "list in a test": lambda: f'{nested_blocks(2)}{LIST}test "t":\n given items = [{"(), " * 1001}]\n expect a',
+    "list in a test": lambda: (
+        f'{nested_blocks(2)}{LIST}test "t":\n given items = [{"(), " * 1001}]\n expect a'
+    ),
     "size": lambda: HEAD + "#" * limits.MAX_RULE_FILE_BYTES,
     "one line": lambda: nested_blocks(2, long_sum(5_000_000)),
     "lines": lambda: HEAD + "decide:\n" + " a\n" * 5_000_000,

@@ -67,7 +67,10 @@ FAULTS = [
     ("that is the limit", starting_with(reduce(lambda s, _: ir.Pick("a", "foes", (s,)), range(2000), REST))),
     ("no record 'Unit'", replace(BRAIN, records=())),
     ("has no place", replace(BRAIN, lists=BRAIN.lists[::-1])),
-    ("'Bark' is declared twice", replace(BRAIN, records=(*BRAIN.records, replace(BRAIN.records[0], name="Bark")))),
+    (
+        "'Bark' is declared twice",
+        replace(BRAIN, records=(*BRAIN.records, replace(BRAIN.records[0], name="Bark"))),
+    ),
     ("cannot be unknown", given("panic", None)),
     ("no list 'mana'", given("mana", ir.Items(()))),
     ("cannot give or expect 'age'", given("foes", ir.Items(((("age", ONE),),)))),

@@ -144,9 +144,9 @@ class TypeChecker:
         if not is_sound:
             raise Malformed(Diagnostic(f"{value!r} is not a value of {type_text(type)}", span))
 
-    def with_item(self, context: Context, item: str, list: str, span: Span | None) -> Context:
-        require(list in self.brain.record_of, f"there is no list '{list}'", span)
-        record = self.brain.record_of[list]
+    def with_item(self, context: Context, item: str, of: str, span: Span | None) -> Context:
+        require(of in self.brain.record_of, f"there is no list '{of}'", span)
+        record = self.brain.record_of[of]
         namesakes: list[ir.Type] = [ir.EnumType(item), *([ir.ACTION] if item in ("action", "Action") else [])]
         for field in record.fields:
             if any(field.name in self.brain.numbers.get(type, ()) for type in namesakes):

@@ -114,7 +114,8 @@ class LineReader:
             if len(self.source.tab_widths) > 1:
                 hint = "this file mixes tabs and spaces: indent with one or the other"
         elif len(indents) > MAX_BLOCK_DEPTH + 1:
-            message, hint = BLOCKS_TOO_DEEP, "use 'elif', or move a part into a tree"
+            hint = "use 'elif', or move a part into a tree"
+            return Line(len(indents), [], Diagnostic(BLOCKS_TOO_DEEP, self.source.span(token), hint))
         else:
             indents.append(indent)
         problem = Diagnostic(message, self.source.span(token), hint) if message else None

@@ -69,6 +69,15 @@ def _parse_at(source: Source, tab_width: int) -> ParsedFile:
     return ParsedFile(source, taker.finish(), lines, reader.comments, taker.problems, taker.broken)
 
 
+class _Mark(NamedTuple):
+    """A moment between lines, to which the parser can go back."""
+
+    states: list[Any]
+    values: list[Any]
+    lengths: list[tuple[list[Any], int]]  # Lark adds to a node's children in place
+    depth: int
+
+
 class _Parser:
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -114,16 +123,16 @@ class _Parser:
         tree: Syntax = self.state.feed_token(_END, True)
         return tree.children
 
-    def _supply_missing_block(self, before: tuple[list[Any], list[Any], int]) -> None:
+    def _supply_missing_block(self, before: _Mark) -> None:
         assert self.previous is not None
         hint = "indent the lines that belong to it"
         if self.previous.depth and self.previous.tokens[0].type not in HOLDS_NO_STATEMENTS:
             hint += ", or write 'pass' to decide nothing here"
         colon = self.source.span(self.previous.tokens[-1])
         self.problems.append(Diagnostic("nothing follows this ':'", colon, hint))
-        self._stand_in(before[2] + 1, before)
+        self._stand_in(before.depth + 1, before)
 
-    def _stand_in(self, depth: int, before: tuple[list[Any], list[Any], int]) -> None:
+    def _stand_in(self, depth: int, before: _Mark) -> None:
         for kinds in _STAND_INS:
             self._restore(before)
             try:
@@ -139,8 +148,12 @@ class _Parser:
             feed(token)
         self.depth = depth
 
-    def _mark(self) -> tuple[list[Any], list[Any], int]:
-        return self.state.state_stack[:], self.state.value_stack[:], self.depth
+    def _mark(self) -> _Mark:
+        values = self.state.value_stack
+        lengths = [(each.children, len(each.children)) for each in values if type(each) is Syntax]
+        return _Mark(self.state.state_stack[:], values[:], lengths, self.depth)
 
-    def _restore(self, mark: tuple[list[Any], list[Any], int]) -> None:
-        self.state.state_stack[:], self.state.value_stack[:], self.depth = mark
+    def _restore(self, mark: _Mark) -> None:
+        self.state.state_stack[:], self.state.value_stack[:], lengths, self.depth = mark
+        for children, length in lengths:
+            del children[length:]
