@@ -165,7 +165,7 @@ class Expressions:
         return self.number(depth) if type is ir.FLOAT else self.expression(type, depth)
 
     def expression(self, type, depth):
-        if depth and self.beyond_basics(15):
+        if depth and type is not ir.ACTION and self.beyond_basics(15):
             first, second = self.expression(type, depth - 1), self.fitting(type, depth - 1)
             first, second = (second, first) if self.chance(50) else (first, second)
             return ir.Conditional(first, self.condition(depth - 1), second)
