@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -189,3 +191,22 @@ def test_numbers_are_guarded_when_the_brain_is_renamed_and_not_when_an_action_is
     passes("build guard.tgen --to csharp")
     save("guard.tgen", brain="Sentry", actions="flee, wait")
     refuses("build guard.tgen --to csharp")
+
+
+def test_builds_that_run_at_once_into_one_folder_forget_nothing(save, passes, tmp_path):
+    files = [save(f"{name}.tgen", brain=name) for name in ("A", "B", "C")]
+    command = [sys.executable, "-m", "treegen", "build", "--to", "unity", "-o", tmp_path / "out"]
+    builds = [subprocess.Popen([*command, file], cwd=Path(treegen.__file__).parents[1]) for file in files]
+    assert [each.wait() for each in builds] == [0, 0, 0]
+    assert Path("out/.treegen-built").read_text().count('"brain"') == 3
+    assert passes("build . --to unity -o out") == "up to date\n"
+
+
+def test_a_brain_with_a_learned_tree_is_built_by_train_and_build_in_turn(save, passes):
+    save("rows.csv", "near,y\ntrue,flee\nfalse,wait\n")
+    save(
+        "guard.tgen", 'brain Guard\ninclude "part.tgen"\ninput near: bool\naction wait, flee\ndecide: pace\n'
+    )
+    for _ in range(2):
+        passes("train rows.csv --target y --schema guard.tgen --tree pace -o part.tgen --to python")
+        assert passes("build guard.tgen --to python") == "up to date\n"

@@ -13,7 +13,7 @@ from treegen.diagnostics import Diagnostic, Span, TreegenError, error
 from treegen.ir.notation import name_text
 from treegen.learn.options import UsageError
 from treegen.project import building
-from treegen.project.files import real
+from treegen.project.files import exclusively, real
 from treegen.project.loading import PathLike, load_ir, read_text
 from treegen.project.marks import check_report_place
 from treegen.project.ownership import Job
@@ -66,19 +66,24 @@ def write_all(
     output = destination.output
     texts = [(path, text) for path, text in [(output, rules), (destination.report, report)] if path and text]
     check_destination(destination, inputs)  # again, since a file may have been edited meanwhile
-    plan = building.Plan()
+    jobs = []
     if output and destination.targets:
+        source = Path(brain.span.file) if brain.span else output  # with --tree, it is the schema
         targets = building.target_names(destination.targets)
-        jobs = [Job(brain, output, each, output.parent, destination.namespace) for each in targets]
+        jobs = [Job(brain, source, each, output.parent, destination.namespace) for each in targets]
+    with exclusively(job.folder for job in jobs):
         plan = building.plan(building.Request(jobs, destination.force))
-    paths = [*(path for path, _ in texts), *plan.files]
+        _check_distinct([*(path for path, _ in texts), *plan.files])
+        if not destination.force:
+            _check_not_input(plan.files, inputs)
+        return plan.write(dict(texts)), plan.notices
+
+
+def _check_distinct(paths: Sequence[Path]) -> None:
     places = [os.path.normcase(real(path)) for path in paths]
     if len(set(places)) < len(places):
         twice = next(path for path, place in zip(paths, places, strict=True) if places.count(place) > 1)
         raise error("two of the outputs would be this same file", Span(str(twice)), "rename one of them")
-    if not destination.force:
-        _check_not_input(plan.files, inputs)
-    return plan.write(dict(texts)), plan.notices
 
 
 def sealed(rules: str) -> str:

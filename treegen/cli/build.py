@@ -10,7 +10,7 @@ import click
 from treegen.cli.target_options import checked_targets, report_written
 from treegen.project import building, watching
 from treegen.project.discovery import named_or_project, rule_files
-from treegen.project.files import changed_files
+from treegen.project.files import changed_files, exclusively
 from treegen.project.manifest import MANIFEST
 from treegen.project.requests import Arguments, request
 from treegen.targets import TARGETS
@@ -60,9 +60,12 @@ def command(check: bool, watch: bool, **options: Any) -> None:
 
 
 def _build(given: Arguments, before_reading: Callable[[Path], None] = lambda file: None) -> None:
-    plan = building.plan(request(given, before_reading))
-    removed = _removed(plan)
-    report_written(plan.write(), removed)
+    asked = request(given, before_reading)
+    with exclusively(job.folder for job in asked.jobs):
+        plan = building.plan(asked)
+        removed = _removed(plan)
+        written = plan.write()
+    report_written(written, removed)
     for notice in plan.notices:
         click.echo(str(notice), err=True)
 

@@ -11,7 +11,7 @@ from treegen.diagnostics import Diagnostic, Span, TreegenError, did_you_mean, er
 from treegen.project import ownership
 from treegen.project.assets import Assets
 from treegen.project.discovery import is_part
-from treegen.project.files import is_current, real, write_files
+from treegen.project.files import exclusively, is_current, real, write_files
 from treegen.project.loading import PathLike
 from treegen.project.manifest import Entry, Manifest, read_manifest
 from treegen.project.marks import checksum, generated_from, has_checksum, not_ours
@@ -67,7 +67,8 @@ def build(
 ) -> list[Path]:
     """Builds one brain, and returns the files that changed."""
     jobs = [Job(brain, rules, target, Path(folder), namespace) for target in target_names(targets)]
-    return plan(Request(jobs, force, renumber)).write()
+    with exclusively(job.folder for job in jobs):
+        return plan(Request(jobs, force, renumber)).write()
 
 
 def plan(request: Request) -> Plan:

@@ -3,10 +3,15 @@
 import errno
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from treegen.diagnostics import Span, error
+
+_MOST_LOCKS = 16
 
 
 def is_current(path: Path, text: str) -> bool:
@@ -53,6 +58,20 @@ def write_files(files: Mapping[Path, str], stale: Sequence[Path] = ()) -> list[P
         for temporary in staged.values():
             temporary.unlink(missing_ok=True)
     return changed
+
+
+@contextmanager
+def exclusively(folders: Iterable[Path]) -> Iterator[None]:
+    """Builds into one folder take turns, as under `make -j`, since each reads what the last one recorded."""
+    from filelock import FileLock
+
+    # The locks are kept out of the folders, which a refusal must leave as they were.
+    user = zlib.crc32(os.fsencode(os.path.expanduser("~")))
+    keys = {zlib.crc32(os.fsencode(str(real(each)).casefold())) % _MOST_LOCKS for each in folders}
+    with ExitStack() as locks:
+        for key in sorted(keys):
+            locks.enter_context(FileLock(Path(tempfile.gettempdir(), f"treegen-{user:x}-{key}.lock")))
+        yield
 
 
 def real(path: str | Path) -> Path:
