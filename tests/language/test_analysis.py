@@ -57,7 +57,7 @@ def test_every_name_in_the_healer_is_tied_to_its_declaration():
     assert all(marked(each.span) == each.symbol.name for each in analysis.mentions)
     placed = {each.span[1:3] for each in analysis.mentions}
     names = [token for line in analysis.files[0].lines for token in line.tokens if token.type == "NAME"]
-    left = {str(token) for token in names if (token.line, token.column) not in placed}
+    left = {str(token) for token in names if token.span[1:3] not in placed}
     assert left == {"Healer", "float", "int", "bool", "dt", "count", "since", "pass"}
     assert sorted(each.kind for each in declared if each.name == "hp") == ["field", "parameter"]
 

@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from lark import Token
-
 from treegen import ir
 from treegen.diagnostics import Diagnostic, Span, TreegenError, listing
 from treegen.ir.notation import name_text
@@ -18,6 +16,7 @@ from treegen.language.names import Node
 from treegen.language.scope import Scope
 from treegen.language.statements import Statements
 from treegen.language.tests import Tests
+from treegen.language.tokens import Token
 
 _T = TypeVar("_T")
 PRIMITIVES = {type.value: type for type in (ir.FLOAT, ir.INT, ir.BOOL)}
@@ -77,12 +76,12 @@ class Declarations:
         included = "a file with only declarations and trees is used through the file that includes it"
         if not self.by_kind["brain"]:
             yield Diagnostic("this file has no 'brain' line", start, f"start with 'brain Name'; {included}")
-        for syntax, file in self.by_kind["brain"][1:]:
-            yield Diagnostic("a second 'brain' line", file.span(syntax), "an included file has none")
+        for syntax, _ in self.by_kind["brain"][1:]:
+            yield Diagnostic("a second 'brain' line", syntax.span, "an included file has none")
         if not self.by_kind["decide"]:
             yield Diagnostic("this brain has no 'decide' block", declared.span, "a decision starts there")
         for returns in self.by_kind["returns"]:
-            span = returns.file.span(returns.syntax)
+            span = returns.syntax.span
             if returns.name != "float":
                 yield Diagnostic("a brain can only return a float", span, "write 'returns float'")
             elif declared.actions:
@@ -227,7 +226,7 @@ class Declarations:
                 if other.identity not in file.included:
                     hint = f"the other one is at {default.span}; one in a file that includes both would win"
                     message = f"'{name}' is given another default twice"
-                    self.scope.problems.append(Diagnostic(message, other.span(token), hint))
+                    self.scope.problems.append(Diagnostic(message, token.span, hint))
         return tuple(
             replace(each, default=defaults[each.name]) if each.name in defaults else each for each in params
         )
@@ -241,7 +240,7 @@ class Declarations:
             raise context.mistake(message, name, context.nearest(name, params) or hint)
         context.use(name, "value")
         span = params[name.value].span
-        if span and span.file == context.file.span(name).file:
+        if span and span.file == name.span.file:
             hint = f"change its default on line {span.line}"
             raise context.mistake(
                 f"'{name.value}' is declared in this file, not in an included one", name, hint
@@ -265,7 +264,7 @@ class Declarations:
         context.declare(name, "value")
         parameters = []
         for token, type in (each.children for each in (declared.children if declared else ())):
-            context.declare(token, "parameter", context.file.span(token))
+            context.declare(token, "parameter", token.span)
             type = self._type(context, type, "a parameter")
             parameters.append(ir.Argument(token.value, type, **context.file.place(token)))
         context.parameters = {each.name: each for each in parameters}

@@ -1,7 +1,5 @@
 """Resolves the names in an expression's syntax, and types it."""
 
-from lark import Token
-
 from treegen import ir
 from treegen.diagnostics import Span, TreegenError, counted, listing
 from treegen.ir.limits import MAX_EXPRESSION_DEPTH
@@ -10,6 +8,7 @@ from treegen.ir.numbers import INT_MAX, INT_MIN, to_float32
 from treegen.ir.type_checking import TOO_DEEP, fits, not_a_condition, type_mistake
 from treegen.language.grammar import Syntax
 from treegen.language.names import BUILT_IN_VALUES, Names, Node, is_name
+from treegen.language.tokens import Token
 
 FOLDS = ("count", "sum", "min", "max")
 BUILT_IN_FUNCTIONS = (*ir.FUNCTIONS, "since", "count", "sum", "index")

@@ -2,13 +2,12 @@
 
 from itertools import groupby
 
-from lark import Token
-
 from treegen.diagnostics import TreegenError
 from treegen.language.keywords import ENDS_A_VALUE
 from treegen.language.layout import INDENT, Row, joined
 from treegen.language.source import Source
 from treegen.language.syntax import parse_file
+from treegen.language.tokens import Token
 
 _TIGHT_BEFORE = (",", ":", ")", "]", "..", "?")
 _TIGHT_AFTER_A_NAME = ("(", "[", ".")
@@ -23,8 +22,8 @@ def format_rules(text: str, file: str = "<rules>") -> str:
         raise TreegenError(*parsed.problems)
     code: dict[int, tuple[int, Token, str]] = {}  # by line number: the depth, the first token and the text
     for line in parsed.lines:
-        spaced = zip(line.tokens, _spaced(line.tokens, source), strict=True)
-        for number, group in groupby(spaced, lambda pair: pair[0].line or 0):
+        spaced = zip(line.tokens, _spaced(line.tokens), strict=True)
+        for number, group in groupby(spaced, lambda pair: pair[0].span.line):
             tokens, texts = zip(*group, strict=True)
             continues = tokens[0] is not line.tokens[0] and tokens[0].type not in ("RPAR", "RSQB")
             code[number] = (line.depth + continues, tokens[0], "".join(texts).lstrip(" "))
@@ -36,22 +35,22 @@ def format_rules(text: str, file: str = "<rules>") -> str:
         comment = parsed.comments.get(number)
         if number in code:
             depth, first, words = code[number]
-            column = first.column or 1
+            column = first.span.column
             rows.append(Row(INDENT * depth + words, (comment or "").rstrip()))
         elif comment:
-            ends_a_block = (comment.column or 1) > column
+            ends_a_block = comment.span.column > column
             rows.append(Row(INDENT * (depth + ends_a_block) + comment.rstrip()))
         else:
             rows.append(Row())
     return joined(reversed(rows))
 
 
-def _spaced(tokens: list[Token], source: Source) -> list[str]:
+def _spaced(tokens: list[Token]) -> list[str]:
     texts = []
     tight = True
     for position, token in enumerate(tokens):
         before = tokens[position - 1].type if position else ""
         tight = tight or token in _TIGHT_BEFORE or (token in _TIGHT_AFTER_A_NAME and before == "NAME")
-        texts.append(("" if tight else " ") + source.spelling(token))
+        texts.append(("" if tight else " ") + token)
         tight = token in _TIGHT_AFTER or (token in ("-", "+") and before not in ENDS_A_VALUE)
     return texts

@@ -14,6 +14,7 @@ from typing import Any
 
 import lark
 
+from treegen.diagnostics import Span
 from treegen.resources import resource_folder
 
 
@@ -25,6 +26,20 @@ class Syntax:
     def __init__(self, data: str, children: list[Any]) -> None:
         self.data = data
         self.children = children
+
+    @property
+    def first(self) -> Any:
+        """Its first token."""
+        node = self
+        while isinstance(node, Syntax):
+            node = node.children[0] or node.children[1]
+        return node
+
+    @property
+    def span(self) -> Span:
+        """That of its first token."""
+        span: Span = self.first.span
+        return span
 
 
 class _Comments:

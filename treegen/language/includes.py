@@ -5,14 +5,13 @@ from bisect import bisect_left
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from lark import Token
-
 from treegen.diagnostics import Diagnostic, Span, TreegenError, error
 from treegen.ir.limits import MAX_INCLUDE_DEPTH
 from treegen.language.grammar import Syntax
 from treegen.language.keywords import DECLARATION_WORDS
 from treegen.language.source import Source, refuse_oversize
 from treegen.language.syntax import MOST_ERRORS, ParsedFile, parse_file
+from treegen.language.tokens import Token
 
 Reader = Callable[[str], str]  # the text of a file, or an OSError
 
@@ -27,7 +26,7 @@ class File:
         self._docs: dict[int, list[str]] = {}
         self._notes: dict[int, str] = {}
         code_lines = (
-            sorted({token.line or 0 for line in parsed.lines for token in line.tokens})
+            sorted({token.span.line for line in parsed.lines for token in line.tokens})
             if parsed.comments
             else []
         )
@@ -37,26 +36,23 @@ class File:
             elif (at := bisect_left(code_lines, line)) < len(code_lines):
                 self._docs.setdefault(code_lines[at], []).append(comment[2:].removeprefix(" ").rstrip())
 
-    def span(self, node: Syntax | Token) -> Span:
-        return self._source.span(first_token(node))
-
     def extent(self, node: Syntax) -> Span:
         last: Syntax | Token = node
-        while not isinstance(last, Token):
-            last = next(child for child in reversed(last.children) if child is not None)
-        return self._source.extent(first_token(node), last)
+        while isinstance(last, Syntax):
+            last = last.children[-1] or last.children[-2]
+        return self._source.extent(first_token(node).span, last.span)
 
     def place(self, token: Token) -> dict[str, Any]:
         """The `span` and `doc` of the node that a token starts. A line's doc goes to the first to ask."""
-        return {"span": self._source.span(token), "doc": "\n".join(self._docs.pop(token.line or 0, ()))}
+        return {"span": token.span, "doc": "\n".join(self._docs.pop(token.span.line, ()))}
 
     def note(self, token: Token) -> str:
-        return self._notes.get(token.line or 0, "")
+        return self._notes.get(token.span.line, "")
 
     def pass_doc_on(self, header: Syntax | Token, statement: Syntax) -> None:
         """An `elif`, an `else` and an arm hold no doc, so theirs goes to the first statement below them."""
-        if doc := self._docs.pop(first_token(header).line or 0, None):
-            self._docs.setdefault(first_token(statement).line or 0, [])[:0] = doc
+        if doc := self._docs.pop(first_token(header).span.line, None):
+            self._docs.setdefault(first_token(statement).span.line, [])[:0] = doc
 
 
 class Declaration(NamedTuple):
@@ -69,9 +65,7 @@ class Declaration(NamedTuple):
 
 
 def first_token(node: Syntax | Token) -> Token:
-    while not isinstance(node, Token):
-        node = node.children[0] or node.children[1]
-    return node
+    return node if isinstance(node, Token) else node.first
 
 
 class Reading:
@@ -119,9 +113,7 @@ class Reading:
                 self.declarations.append(Declaration(syntax, file))
                 continue
             try:
-                other = self._include(
-                    first_token(syntax).value, file.span(syntax), (*including, file.identity)
-                )
+                other = self._include(first_token(syntax).value, syntax.span, (*including, file.identity))
                 file.included |= {other.identity, *other.included}
             except TreegenError as failure:
                 self.problems += failure.diagnostics

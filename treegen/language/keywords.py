@@ -1,6 +1,6 @@
 """Finds the keywords that are not reserved. Such a word is a keyword only where no name could stand."""
 
-from lark import Token
+from treegen.language.tokens import Token
 
 DECLARATION_WORDS = (
     "brain", "include", "enum", "record", "input", "param", "state",

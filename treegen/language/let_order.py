@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
-from lark import Token
-
 from treegen import ir
 from treegen.diagnostics import Diagnostic
 from treegen.language.grammar import Syntax
 from treegen.language.includes import Declaration, first_token
 from treegen.language.names import Node, is_name
 from treegen.language.scope import Scope
+from treegen.language.tokens import Token
 
 _NOT_ENUMS = {"NUMBER", "MINUS", "TRUE", "FALSE"}
 
@@ -35,7 +34,7 @@ def in_order_of_use(lets: list[Declaration], scope: Scope) -> Iterator[Declarati
                         f"'{name.value}' calls itself",
                         "go through a list with count, sum, min or max",
                     )
-                scope.problems.append(Diagnostic(message, let.file.span(name), hint))
+                scope.problems.append(Diagnostic(message, name.span, hint))
             elif used and id(used) not in started:
                 path[id(used)] = (used, names_used(used))
 

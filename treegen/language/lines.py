@@ -2,22 +2,23 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from lark import Token
-
-from treegen.diagnostics import Diagnostic, error
+from treegen.diagnostics import Diagnostic
 from treegen.ir.limits import MAX_BLOCK_DEPTH, MAX_NAME_LENGTH, MAX_TOKENS_IN_A_LINE
 from treegen.ir.validation import BLOCKS_TOO_DEEP
-from treegen.language.keywords import SOFT_WORDS, mark_keywords
+from treegen.language.keywords import mark_keywords
 from treegen.language.source import Source
+from treegen.language.tokens import Token, rows, too_long
 
-_SOFT_KEYWORDS = frozenset(word.upper() for word in SOFT_WORDS)
 _WANTS_MORE = (
     "LPAR", "LSQB", "COMMA", "AND", "OR",
     "PLUS", "MINUS", "STAR", "SLASH", "SLASHES", "PERCENT", "COMPARISON",
 )  # fmt: skip
+
+_BRACKETS = {"LPAR": 1, "LSQB": 1, "RPAR": -1, "RSQB": -1}
+_TEXTS = {"QUOTED_NAME", "STRING", "STRAY"}
 
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|x[0-9a-fA-F]{2}|.)")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "`": "`", '"': '"'}
@@ -56,35 +57,30 @@ class LineReader:
         self._indents = [0]
         self._headers = [""]  # the type of the first token of each line that this one is below
 
-    def read(self, tokens: Iterable[Token]) -> Iterator[Line]:
+    def read(self) -> Iterator[Line]:
         line: Line | None = None
         open_brackets = 0
-        starts_row = True
-        for token in tokens:
-            kind = token.type
-            if kind == "COMMENT":
-                self.comments[token.line or 0] = token
+        for row in rows(self.source):
+            if row[-1].type == "COMMENT":
+                self.comments[row[0].span.line] = row[-1]
+                del row[-1]
+            if not row:
                 continue
-            if kind == "_NL":
-                starts_row = True
-                continue
-            if line is None or (starts_row and not (open_brackets > 0 and self._continues(token, line))):
+            if line is None or not (open_brackets > 0 and self._continues(row[0], line)):
                 if line:
                     yield self._marked(line)
-                line, open_brackets = self._start(token), 0
-            starts_row = False
-            if kind in _SOFT_KEYWORDS:
-                token.type = "NAME"
-            elif kind in ("LPAR", "LSQB"):
-                open_brackets += 1
-            elif kind in ("RPAR", "RSQB"):
-                open_brackets -= 1
-            elif kind in ("NAME", "QUOTED_NAME", "STRING", "STRAY"):
-                line.problem = line.problem or self._settle_text(token, line)
-            line.tokens.append(token)
+                line, open_brackets = self._start(row[0]), 0
+            line.tokens += row
             if len(line.tokens) > MAX_TOKENS_IN_A_LINE:
-                message = f"a line may have {MAX_TOKENS_IN_A_LINE:,} words and signs: that is the limit"
-                raise error(message, self.source.span(line.tokens[0]))
+                raise too_long(line.tokens[0])
+            for token in row:
+                kind = token.type
+                if kind in _BRACKETS:
+                    open_brackets += _BRACKETS[kind]
+                elif kind in _TEXTS or (
+                    kind == "NAME" and not (token.isascii() and len(token) <= MAX_NAME_LENGTH)
+                ):
+                    line.problem = line.problem or self._settle_text(token, line)
         if line:
             yield self._marked(line)
 
@@ -95,7 +91,7 @@ class LineReader:
         return line
 
     def _indent(self, token: Token) -> int:
-        typed = self.source.lines[(token.line or 1) - 1][: (token.column or 1) - 1]
+        typed = token.span.text[: token.span.column - 1]
         return len(typed.replace("\u3000", "  ").expandtabs(self._tab_width))
 
     def _continues(self, token: Token, line: Line) -> bool:
@@ -115,32 +111,31 @@ class LineReader:
                 hint = "this file mixes tabs and spaces: indent with one or the other"
         elif len(indents) > MAX_BLOCK_DEPTH + 1:
             hint = "use 'elif', or move a part into a tree"
-            return Line(len(indents), [], Diagnostic(BLOCKS_TOO_DEEP, self.source.span(token), hint))
+            return Line(len(indents), [], Diagnostic(BLOCKS_TOO_DEEP, token.span, hint))
         else:
             indents.append(indent)
-        problem = Diagnostic(message, self.source.span(token), hint) if message else None
+        problem = Diagnostic(message, token.span, hint) if message else None
         return Line(len(indents) - 1, [], problem)
 
     def _settle_text(self, token: Token, line: Line) -> Diagnostic | None:
         """Gives a name or a string its meaning as `token.value`."""
-        span = self.source.span
         if token.type == "STRAY" or (
             token.type == "NAME" and not (token.isidentifier() and token.isprintable())
         ):
             return self._stray(token)
-        if token.type == "STRING" and line.tokens and line.tokens[0] == "include":
+        if token.type == "STRING" and line.tokens[0] == "include":
             token.value = token[1:-1].replace("\\", "/")
         elif token.type != "NAME":
             try:
                 token.value = _ESCAPE.sub(_unescaped, token[1:-1])
             except (KeyError, ValueError):
                 hint = 'write \\\\ for a backslash; the others are \\n \\r \\t \\` \\" and \\u0041'
-                return Diagnostic("this text has an escape that is not known", span(token), hint)
+                return Diagnostic("this text has an escape that is not known", token.span, hint)
         if token.type == "STRING":
             return None
         token.type = "NAME"
         if not 0 < len(token.value) <= MAX_NAME_LENGTH:
-            return Diagnostic(f"a name has from 1 to {MAX_NAME_LENGTH:,} characters", span(token))
+            return Diagnostic(f"a name has from 1 to {MAX_NAME_LENGTH:,} characters", token.span)
         return None
 
     def _stray(self, token: Token) -> Diagnostic:
@@ -154,7 +149,7 @@ class LineReader:
         usual = (
             "put a name that has it in backticks" if shown else "delete it; it is invisible in most editors"
         )
-        span = self.source.span(token)
+        span = token.span
         return Diagnostic(
             f"unexpected character {shown}(U+{ord(char):04X}, {name})",
             span._replace(column=span.column + at, length=1),

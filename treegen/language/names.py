@@ -5,15 +5,14 @@ from collections.abc import Iterable, Mapping
 from copy import copy
 from typing import NamedTuple, Self, TypeGuard
 
-from lark import Token
-
 from treegen import ir
 from treegen.diagnostics import Span, TreegenError, did_you_mean, error, listing
 from treegen.ir.notation import name_text, type_text
 from treegen.ir.numbers import LARGEST_EXACT_INT, to_float32
 from treegen.language.grammar import Syntax
 from treegen.language.includes import File
-from treegen.language.scope import Kind, Scope
+from treegen.language.scope import Kind, Mention, Scope, Symbol
+from treegen.language.tokens import Token
 
 Node = Syntax | Token
 BUILT_IN_VALUES: dict[str, type[ir.Dt | ir.Streak]] = {"dt": ir.Dt, "streak": ir.Streak}
@@ -32,20 +31,21 @@ class Names:
         self.parameters: Mapping[str, ir.Argument] = {}
 
     def mistake(self, message: str, node: Node, hint: str = "") -> TreegenError:
-        return error(message, self.file.span(node), hint)
+        return error(message, node.span, hint)
 
     def nearest(self, name: Token, candidates: Iterable[str]) -> str:
         return did_you_mean(name.value, candidates) if self.scope.gives_hints else ""
 
-    def use(self, name: Token, kind: Kind, owner: str | Span = "") -> None:
-        self.scope.mention(self.file, name, kind, owner)
+    def use(self, name: Token, kind: Kind, owner: str | Span = "", declares: bool = False) -> None:
+        if self.scope.mentions is not None:
+            self.scope.mentions.append(Mention(Symbol(kind, name.value, owner), name.span, declares))
 
     def declare(self, name: Token, kind: Kind, owner: str | Span = "") -> None:
-        self.scope.mention(self.file, name, kind, owner, declares=True)
+        self.use(name, kind, owner, declares=True)
 
     def with_item(self, item: Token, list: Token) -> Self:
         """The place inside a `pick` or a fold."""
-        lists, span = self.scope.lists, self.file.span(item)
+        lists, span = self.scope.lists, item.span
         self.declare(item, "item", span)
         if list.value not in lists:
             if list.value in self.scope.unusable and list.value not in self.scope.values:
@@ -87,7 +87,7 @@ class Names:
             self.use(name, "member", type.name)
         else:
             self.use(name, "statement")
-        return ir.Literal(name.value, type, span=self.file.span(name))
+        return ir.Literal(name.value, type, span=name.span)
 
     def field(self, name: Token, record: ir.Record) -> ir.Input:
         for field in record.fields:
@@ -102,7 +102,7 @@ class Names:
         return self.parameters[name].type if name in self.parameters else self.scope.values.get(name)
 
     def word(self, token: Token, wanted: ir.Type | None) -> ir.Expr:
-        span = self.file.span(token)
+        span = token.span
         match token.type:
             case "NAME":
                 return self._name(token, wanted, span)

@@ -1,14 +1,9 @@
 """What resolving names has found so far: the declarations, the mistakes, and where each name stands."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Literal, NamedTuple
-
-from lark import Token
+from typing import Literal, NamedTuple, Self
 
 from treegen import ir
 from treegen.diagnostics import Diagnostic, Span, TreegenError
-from treegen.language.includes import File
 from treegen.language.syntax import MOST_ERRORS
 
 # The kinds of name. A type is an enum or a record, a value is an input, param, state or let, and a
@@ -41,24 +36,22 @@ class Scope:
         self.problems: list[Diagnostic] = []
         self.mentions: list[Mention] | None = [] if notes_mentions else None
 
-    @contextmanager
-    def noting_mistakes(self) -> Iterator[None]:
+    def noting_mistakes(self) -> Self:
         """Leaves the `with` block at a mistake, and carries on after it."""
-        try:
-            yield
-        except TreegenError as failure:
+        return self
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, failure: BaseException | None, traceback: object) -> bool:
+        if isinstance(failure, TreegenError):
             self.problems += failure.diagnostics
+        return isinstance(failure, TreegenError)
 
     @property
     def gives_hints(self) -> bool:
         """Looking for the nearest spelling is slow, and only the first mistakes are shown."""
         return len(self.problems) < 2 * MOST_ERRORS
-
-    def mention(
-        self, file: File, token: Token, kind: Kind, owner: str | Span = "", declares: bool = False
-    ) -> None:
-        if self.mentions is not None and token.line:
-            self.mentions.append(Mention(Symbol(kind, token.value, owner), file.span(token), declares))
 
     def owners(self, member: str) -> list[ir.Type]:
         return [type for type, members in self.members.items() if member in members]

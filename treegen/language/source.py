@@ -3,8 +3,6 @@
 import re
 from functools import cached_property
 
-from lark import Token
-
 from treegen.diagnostics import Span, error
 from treegen.ir.limits import MAX_LINES, MAX_RULE_FILE_BYTES
 
@@ -33,38 +31,34 @@ class Source:
         refuse_oversize(len(text), text.count("\n"), file)
         self.file = file
         self.lines = text.split("\n")  # as typed
-        self.plain = (text if text.isascii() else _PIECES.sub(_plain_piece, text)) + "\n"
+        self._plain_text = text if text.isascii() else _PIECES.sub(_plain_piece, text)
+        self.plain = self._plain_text.split("\n")
 
     @cached_property
     def tab_widths(self) -> tuple[int, ...]:
         """The widths at which an editor may have shown a tab, where that could matter."""
-        rests = set(_SPACES_AT_A_MARGIN.findall(self.plain)) if _TAB_AT_A_MARGIN.search(self.plain) else set()
+        text = self._plain_text
+        rests = (
+            set(_SPACES_AT_A_MARGIN.findall(text))
+            if "\t" in text and _TAB_AT_A_MARGIN.search(text)
+            else set()
+        )
         return (4, 8, 2) if " " in rests else (4, 8) if rests else (4,)
 
-    def span(self, token: Token) -> Span:
-        line = token.line or 1
-        length = (token.end_pos or 0) - (token.start_pos or 0)
-        return Span(self.file, line, token.column or 1, length, self.lines[line - 1])
-
-    def extent(self, first: Token, last: Token) -> Span:
+    def extent(self, first: Span, last: Span) -> Span:
         """From one token to another, with the brackets that pair with those between, within one line."""
-        line, column = first.line or 1, first.column or 1
-        text = self.lines[line - 1]
-        line_start = (first.start_pos or 0) - column + 1
-        line_end = line_start + len(text)
-        start, end = first.start_pos or 0, min(last.end_pos or 0, line_end)
+        file, line, column, _, typed = first
+        plain = self.plain[line - 1]
+        start, end = column - 1, last.column - 1 + last.length if last.line == line else len(plain)
         depth = 0
-        for bracket in _BRACKETS.findall(self.plain, start, end):
+        for bracket in _BRACKETS.findall(plain, start, end):
             if bracket == ")" and not depth:
-                start = max(self.plain.rfind("(", line_start, start), line_start)
+                start = max(plain.rfind("(", 0, start), 0)
             elif bracket:
                 depth += 1 if bracket == "(" else -1
         for _ in range(depth):
-            end = self.plain.find(")", end, line_end) + 1 or end
-        return Span(self.file, line, start - line_start + 1, end - start, text)
-
-    def spelling(self, token: Token) -> str:
-        return self.plain[token.start_pos : token.end_pos]
+            end = plain.find(")", end) + 1 or end
+        return Span(file, line, start + 1, end - start, typed)
 
 
 def refuse_oversize(size: int, lines: int, file: str) -> None:

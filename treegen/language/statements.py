@@ -3,8 +3,6 @@
 from collections.abc import Collection
 from typing import Any
 
-from lark import Token
-
 from treegen import ir
 from treegen.diagnostics import TreegenError, listing
 from treegen.ir.limits import MAX_BLOCK_DEPTH
@@ -14,6 +12,7 @@ from treegen.language.expressions import Expressions
 from treegen.language.grammar import Syntax
 from treegen.language.includes import first_token
 from treegen.language.names import Node
+from treegen.language.tokens import Token
 
 _SOME_CONDITION = ir.Literal(True, ir.BOOL)
 _SOME_NUMBER = ir.Literal(1, ir.INT)
@@ -46,7 +45,7 @@ class Statements:
         return ir.Act(action.name, tuple(self.declared.blank(each.type) for each in action.arguments))
 
     def _statement(self, node: Syntax, depth: int) -> ir.Statement:
-        place, span = self.file.place(first_token(node)), self.file.span
+        place = self.file.place(first_token(node))
         match node.data, node.children:
             case "simple", [result, then]:
                 return self._simple(result, then, place)
@@ -54,14 +53,14 @@ class Statements:
                 branches = []
                 for part in parts:
                     condition = None if part.data == "else" else self._condition(part.children[1])
-                    branches.append(ir.Branch(condition, self._body(part, depth), span=span(part)))
+                    branches.append(ir.Branch(condition, self._body(part, depth), span=part.span))
                 return ir.If(tuple(branches), **place)
             case "match", [_, subject_node, *parts]:
                 subject = self.expressions.resolve(subject_node)
                 arms = []
                 for part in parts:
                     arms.append(
-                        ir.Arm(self._listed(part, subject.type), self._body(part, depth), span=span(part))
+                        ir.Arm(self._listed(part, subject.type), self._body(part, depth), span=part.span)
                     )
                 return ir.Match(subject, tuple(arms), **place)
             case "choose", [_, period, *parts]:
@@ -79,7 +78,7 @@ class Statements:
         for part in node.children[1:]:
             clause = dict(zip(part.children[:-1:2], part.children[1::2], strict=False))
             until, seconds = self._condition(clause.get("until")), self._number(clause.get("for"))
-            steps.append(ir.Step(self._body(part, depth), until, seconds, span=span(part)))
+            steps.append(ir.Step(self._body(part, depth), until, seconds, span=part.span))
         return ir.Sequence(tuple(steps), **place)
 
     def _simple(self, node: Syntax, then: Syntax | None, place: dict[str, Any]) -> ir.Statement:
@@ -116,7 +115,7 @@ class Statements:
                 value = self.expressions.resolve(
                     node, state_named(name, self.expressions, self.declared).type
                 )
-                assignments.append(ir.Assignment(name.value, value, span=self.file.span(name)))
+                assignments.append(ir.Assignment(name.value, value, span=name.span))
         return tuple(assignments)
 
     def _options(self, parts: list[Syntax], depth: int) -> tuple[ir.Option, ...]:
@@ -124,7 +123,7 @@ class Statements:
         for part in parts:
             weight, guard = self._number(part.children[0]), self._condition(part.children[1])
             assert weight is not None
-            options.append(ir.Option(weight, self._body(part, depth), guard, span=self.file.span(part)))
+            options.append(ir.Option(weight, self._body(part, depth), guard, span=part.span))
         return tuple(options)
 
     def _body(self, part: Syntax, depth: int) -> ir.Block:

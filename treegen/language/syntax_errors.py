@@ -3,14 +3,11 @@
 import re
 import unicodedata
 
-from lark import Token
-from lark.exceptions import UnexpectedToken
-
 from treegen.diagnostics import Diagnostic, did_you_mean
 from treegen.ir.notation import RESERVED_WORDS
 from treegen.language.keywords import DECLARATION_WORDS, STEP_WORDS, TEST_WORDS
-from treegen.language.lines import Line
-from treegen.language.source import Source
+from treegen.language.shifting import Unexpected
+from treegen.language.tokens import Token, stand_in
 
 _STATEMENT_WORDS = ("if", "elif", "else", "match", "choose", "return", "pick")
 _OPENS_A_BLOCK = ("if", "match", "choose", "pick")
@@ -30,10 +27,10 @@ _WANTED = {
     "RPAR": "')'",
     "_NL": "the end of the line",
     "EQUAL": "'='",
-    "LPAR": "'('",
-    "IN": "'in'",
     "RSQB": "']'",
     "ELSE": "'else'",
+    "LPAR": "'('",
+    "IN": "'in'",
 }
 
 # What people bring from other languages. Each pattern is of token types, with `^` before the one at fault.
@@ -105,34 +102,18 @@ _CHINESE_WORDS = {
 }
 
 
-def syntax_error(failure: UnexpectedToken, line: Line, source: Source) -> Diagnostic:
-    token: Token = failure.token
-    tokens = line.tokens
-    if token.type == "_INDENT":
+def syntax_error(failure: Unexpected, tokens: list[Token]) -> Diagnostic:
+    at = failure.at
+    if at < 0:
         hint = "only the lines below one that ends in ':' are indented further"
-        return Diagnostic("this line is indented, but no block starts here", source.span(tokens[0]), hint)
-    at = next((at for at, each in enumerate(tokens) if each is token), len(tokens))
-    span = source.span(tokens[min(at, len(tokens) - 1)])
+        return Diagnostic("this line is indented, but no block starts here", tokens[0].span, hint)
+    span = tokens[min(at, len(tokens) - 1)].span
     if at == len(tokens):
         span = span._replace(column=span.column + span.length, length=1)
-    wanted = _accepted(failure)
-    found = f"'{source.spelling(token)}'" if at < len(tokens) else "the end of the line"
+    wanted = next(filter(failure.would_take, _WANTED), "")
+    found = f"'{tokens[at]}'" if at < len(tokens) else "the end of the line"
     message = f"expected {_WANTED[wanted]}, but found {found}" if wanted else f"unexpected {found}"
     return Diagnostic(message, span, _habit(tokens, at) or _hint(tokens, at, wanted))
-
-
-def _accepted(failure: UnexpectedToken) -> str:
-    """The likeliest missing terminal. LALR merges states, so each one is tried on a copy of the stack."""
-    actions = failure.state.parse_conf.states
-    for kind in _WANTED:
-        stack = list(failure.state.state_stack)
-        while kind in actions[stack[-1]]:
-            _, rule = actions[stack[-1]][kind]
-            if isinstance(rule, int):
-                return kind
-            del stack[len(stack) - len(rule.expansion) :]
-            stack.append(actions[stack[-1]][rule.origin.name][1])
-    return ""
 
 
 def _habit(tokens: list[Token], at: int) -> str:
@@ -154,7 +135,7 @@ def _habit(tokens: list[Token], at: int) -> str:
 
 def _hint(tokens: list[Token], at: int, wanted: str) -> str:
     kinds = [token.type for token in tokens]
-    first, found = tokens[0], tokens[at] if at < len(tokens) else Token("_NL", "")
+    first, found = tokens[0], tokens[at] if at < len(tokens) else stand_in("_NL")
     before = kinds[at - 1] if at else ""
     if wanted == "BRAIN":
         starts = "a line with no indentation starts with one of: " + ", ".join(DECLARATION_WORDS)

@@ -1,7 +1,5 @@
 """Resolves the steps of a `test`."""
 
-from lark import Token
-
 from treegen import ir
 from treegen.diagnostics import TreegenError
 from treegen.ir.notation import name_text
@@ -11,6 +9,7 @@ from treegen.language.grammar import Syntax
 from treegen.language.includes import first_token
 from treegen.language.names import Node
 from treegen.language.statements import by_argument, state_named
+from treegen.language.tokens import Token
 
 
 class Tests:
