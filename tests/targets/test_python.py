@@ -228,5 +228,5 @@ def test_trees_get_the_values_that_they_and_their_callees_read(size):
     )
     npc = python_module(rules)
     assert (npc.decide(*range(size)).rule, npc.decide(*[0] * size).rule) == (2, 1)
-    assert ("SimpleNamespace" in source(rules, "python")) == (size == 40)
+    assert ("_Now()" in source(rules, "python")) == (size == 40)
     assert max(map(len, source(rules, "python").split("\n"))) <= 110

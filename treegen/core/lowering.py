@@ -40,7 +40,7 @@ class _Lowering:
             if self.has_memory:
                 self._begin()
             claims = tuple(map(self._claim, self.claims))
-            for statement in brain.decide.body:
+            for statement in self.statements.reachable(brain.decide.body):
                 with expressions.block() as lowered:
                     self.statements.statement(statement)
                 self._add_after_its_needs(lowered)
@@ -52,6 +52,7 @@ class _Lowering:
             expressions.params,
             expressions.fields,
             self.dt,
+            expressions.seconds,
             tuple(self.memory.all.values()) if self.has_memory else (),
             self.action,
             self.statements.results,
@@ -119,8 +120,7 @@ class _Lowering:
         while called:
             if (tree := self.brain.tree_named[called.pop()]).name not in self.routines:
                 with self.expressions.block() as body:
-                    for statement in tree.body:
-                        self.statements.statement(statement)
+                    self.statements.block(tree.body)
                 self.routines[tree.name] = core.Routine(tree.name, tuple(body), tree.doc)
         self._define(self._take_needed())
         self.expressions.add(*lowered)

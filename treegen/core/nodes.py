@@ -9,7 +9,7 @@ from __future__ import annotations
 import enum
 import typing
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, TypeAlias, assert_never
 
 from treegen import ir
@@ -27,6 +27,7 @@ DOUBLE, ITEM, LIST = Machine.DOUBLE, Machine.ITEM, Machine.LIST
 Type: TypeAlias = ir.Type | Machine
 NUMBERS = (ir.FLOAT, ir.INT, DOUBLE)
 
+Comparison: TypeAlias = typing.Literal["==", "<", "<=", ">", ">="]
 Home: TypeAlias = typing.Literal["input", "param", "field", "dt", "memory", "result", "local"]
 Role: TypeAlias = typing.Literal[
     "seed", "has_decided", "current", "elapsed", "streak", "argument", "since", "part", "age", "state"
@@ -134,7 +135,7 @@ class Call:
 class Compare:
     """Exact, and false where a side is unknown. Of two bools or members, at least one is known."""
 
-    op: typing.Literal["==", "<", "<=", ">", ">="]
+    op: Comparison
     left: Expr
     right: Expr
     type: ClassVar[Type] = ir.BOOL
@@ -294,6 +295,7 @@ class Program:
     params: Mapping[str, Slot]
     fields: Mapping[str, Mapping[str, Slot]]  # by record
     dt: Slot  # as the game passes it: any float
+    seconds: Slot  # the local that holds it as the timers take it
     memory: tuple[MemorySlot, ...]
     action: Slot
     results: Mapping[str, Slot]  # one for each of `Brain.results`
@@ -321,6 +323,24 @@ def operands(expr: Expr) -> tuple[Expr, ...]:
             return (expr.operand, *expr.options)
         case Select():
             return (expr.condition, expr.then, expr.otherwise)
+        case _:
+            assert_never(expr)
+
+
+def with_operands(expr: Expr, new: list[Expr]) -> Expr:
+    match expr:
+        case Load() | Constant() | Field() | Among():
+            return expr
+        case Compare():
+            return Compare(expr.op, *new)
+        case Logic():
+            return Logic(expr.op, tuple(new))
+        case Apply() | Call():
+            return replace(expr, arguments=tuple(new))
+        case Round() | Saturate() | IsUnknown() | Not():
+            return replace(expr, operand=new[0])
+        case Select():
+            return Select(new[0], new[1], new[2], expr.type)
         case _:
             assert_never(expr)
 

@@ -36,6 +36,17 @@ class Statements:
         last = Load(self.memory.last)
         return last if self.brain.returns_float else make.is_known(last)
 
+    def reachable(self, block: ir.Block) -> ir.Block:
+        """Leaves out what follows a statement that always decides. A trace has a place for every rule."""
+        for position, statement in enumerate(() if self.expressions.traced else block[:-1]):
+            if self.brain.always_decides(statement):
+                return block[: position + 1]
+        return block
+
+    def block(self, block: ir.Block) -> None:
+        for statement in self.reachable(block):
+            self.statement(statement)
+
     def statement(self, statement: ir.Statement) -> None:
         if statement.doc:
             self.add(core.Comment(statement.doc))
@@ -102,8 +113,7 @@ class Statements:
             with self.expressions.block() as body:
                 if self.expressions.traced:
                     self.add(core.Visit(statement, position))
-                for inner in part.body:
-                    self.statement(inner)
+                self.block(part.body)
             cases.append(Case(conditions[position], tuple(body), sources[position] if sources else None))
         self.add(core.If(tuple(cases)))
 
@@ -274,8 +284,7 @@ class Statements:
         with expressions.block({ir.Index(pick.item): picked}) as body:
             if expressions.traced:
                 self.add(core.Visit(pick, 0, picked.slot))
-            for inner in pick.body:
-                self.statement(inner)
+            self.block(pick.body)
         self.add(core.Declare(picked.slot, Constant(None, ITEM)))
         if picked.position:
             self.add(core.Declare(picked.position, Constant(0, ir.INT)))

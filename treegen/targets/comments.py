@@ -1,6 +1,7 @@
 """Users' text as it may stand in a comment of any target, and where each rule came from."""
 
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 
 from treegen import ir
@@ -28,8 +29,16 @@ def commented(doc: str, mark: str) -> list[str]:
     return [f"{mark} {line}".rstrip() for line in doc_lines(doc)]
 
 
-def described(value: ir.Input | ir.Param) -> str:
+def declared_enums(brain: ir.Brain) -> list[tuple[ir.Type, str, Sequence[ir.Member | ir.Action]]]:
+    """The type, documentation and members of each enum to declare, with the actions as the last."""
+    actions = [(ir.ACTION, "What the brain can decide.", brain.actions)] if brain.actions else []
+    return [*((ir.EnumType(each.name), each.doc, each.members) for each in brain.enums), *actions]
+
+
+def described(value: ir.Input | ir.ListInput | ir.Param | ir.State) -> str:
     """Its documentation, and the range that its author expects."""
+    if isinstance(value, ir.ListInput):
+        return value.doc
     expected = "Expected from {} to {}.".format(*map(number_text, value.range)) if value.range else ""
     return "\n".join(filter(None, [value.doc, expected]))
 

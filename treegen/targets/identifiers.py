@@ -37,6 +37,12 @@ def pascal(name: str) -> str:
     return _legal("".join(parts), "N")
 
 
+def camel(name: str) -> str:
+    """`sees_player` as `seesPlayer`."""
+    text = pascal(name)
+    return _legal(text[0].lower() + text[1:], "n")
+
+
 def snake(name: str) -> str:
     """`TownGuard` as `town_guard`."""
     return _legal("_".join(_words(_CAMEL_HUMP.sub(" ", name))).lower(), "n")
@@ -65,15 +71,24 @@ def file_stem(identifier: str) -> str:
 class Scope:
     """Identifiers that must all differ. A reserved word gains `_`, and a repeat `_2`, `_3` and so on."""
 
-    def __init__(self, reserved: Iterable[str] = ()) -> None:
+    def __init__(self, reserved: Iterable[str] = (), outer: "Scope | None" = None) -> None:
         self._reserved = frozenset(reserved)
         self._repeats: dict[str, int] = {}
+        self._outer = outer
+
+    def __contains__(self, identifier: str) -> bool:
+        is_outer = self._outer is not None and identifier in self._outer
+        return is_outer or identifier in self._repeats or identifier in self._reserved
+
+    def inner(self, reserved: Iterable[str] = ()) -> "Scope":
+        """For names that must not hide any of these."""
+        return Scope(reserved, self)
 
     def claim(self, identifier: str) -> str:
         stem = identifier
-        if identifier in self._reserved:
+        if identifier in self and identifier not in self._repeats:
             identifier += "_"
-        while identifier in self._repeats or identifier in self._reserved:
+        while identifier in self:
             self._repeats[stem] = self._repeats.get(stem, 1) + 1
             identifier = f"{stem}_{self._repeats[stem]}"
         self._repeats[identifier] = 1

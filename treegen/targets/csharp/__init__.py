@@ -1,86 +1,91 @@
 """A brain as one static C# class, for Unity or any .NET Standard 2.1 runtime."""
 
-from treegen import ir
-from treegen.targets import Options, code
-from treegen.targets.code import indented
-from treegen.targets.comments import Origins
+from treegen import core, ir
+from treegen.core.lowering import lower
+from treegen.targets import Options
 from treegen.targets.csharp import declarations
 from treegen.targets.csharp.batch import batch
-from treegen.targets.csharp.expressions import Expressions
-from treegen.targets.csharp.literals import string_literal, summary
+from treegen.targets.csharp.dialect import CSharp
+from treegen.targets.csharp.literals import string_literal, summary, typed_literal
 from treegen.targets.csharp.names import CSharpNames, namespace_text
-from treegen.targets.csharp.routines import Routines
-from treegen.targets.planning import plan
+from treegen.targets.emitter.sharing import FRAME
+from treegen.targets.layout import indented, rows
 from treegen.targets.templating import render_template
-
-# The .NET JIT stops optimising a method at about 1,000 splits, and IL2CPP builds large ones slowly.
-_LARGEST_METHOD = 800
 
 
 def render(brain: ir.Brain, options: Options) -> dict[str, str]:
-    names, origins = CSharpNames(brain), Origins(brain)
-    planned = plan(brain, largest_routine=_LARGEST_METHOD, switches=True)
-    expressions = Expressions(brain, names, planned)
-    methods = Routines(expressions, planned, origins).all_methods()
-    scratch = [f"public {expressions.let_type(let)} {expressions.lets[let.name]};" for let in planned.lets]
-    scratch += [f"public bool {flag};" for flag in expressions.flags.values()]
+    names = CSharpNames(brain)
+    csharp = CSharp(lower(brain), names)
+    methods = [csharp.routine(ir.DECIDE), *csharp.procedures()]
+    decide = _decide_body(csharp)
     for what, count in {
         "inputs": len(brain.inputs),
-        "params": len(brain.params),
-        "arguments, timers and chooses": len(brain.arguments) + len(brain.timed_actions) + len(planned.draws),
-        "lets and shared trees": len(scratch),
+        "arguments and memory fields": len(brain.arguments) + len(csharp.program.memory),
+        "lets and shared trees": len(csharp.framed),
         "trees and enums": len(methods) + len(brain.enums),
     }.items():
         declarations.within_limit(brain, count, what)
-    if planned.draws:
-        expressions.helpers.update(("Age", "Draw"))
+    declarations.within_limit(brain, len(brain.params) + len(brain.states), "params and states", 2)
+    arms = csharp.memory.arms
     text = render_template(
         "csharp/Brain.cs.jinja",
         brain=brain,
-        source=origins.of_brain(),
+        source=csharp.origins.of_brain(),
         namespace=namespace_text(options.namespace),
         beside_kit=options.beside_kit,
         head=indented([*summary(brain.doc), f"public static class {names.class_name}"]),
-        enums=declarations.enums(brain, names, expressions.tested_enums),
-        inputs=declarations.inputs(brain, names),
-        params=declarations.params(brain, names),
-        memory=declarations.memory(brain, names, expressions.timers, planned.draws),
-        has_choices=bool(planned.draws),
+        enums=declarations.enums(brain, names),
+        structs=declarations.structs(brain, names),
+        memory=indented(csharp.memory.fields, 3),
+        has_timers=any(slot.role == "since" for slot in csharp.program.memory),
+        upgrades=indented(csharp.memory.upgrades, 3),
+        arms=[(name, csharp.program.enums[type][arm]) for type in arms for arm, name in arms[type].items()],
         decision=declarations.decision(brain, names),
-        scratch=indented(scratch, 3),
-        decide=_decide_body(expressions, bool(scratch)),
-        **_parameter_lists(brain),
-        methods=methods,
-        batch=batch(expressions),
-        helpers=[
-            indented(each.split("\n"), 2)
-            for each in expressions.helpers.sources("csharp/helpers.txt", r"static \w+ (\w+)")
-        ],
+        scratch=indented(
+            [f"public {csharp.declaration(slot)}{name};" for slot, name in csharp.framed.items()], 3
+        ),
+        decide=decide,
+        **_parameter_lists(csharp),
+        methods=[indented(each.split("\n"), 2) for each in (*methods, *csharp.helpers.sources())],
+        known_tests=declarations.known_tests(csharp),
+        batch=batch(csharp),
         rule_count=len(brain.rules),
-        rule_files=[(last, string_literal(file)) for last, file in origins.files()],
-        rule_lines=indented(code.rows(origins.lines()), 4),
+        rule_files=[(last, string_literal(file)) for last, file in csharp.origins.files()],
+        rule_lines=indented(rows(csharp.origins.lines()), 4),
     )
     return {names.file: text}
 
 
-def _decide_body(expressions: Expressions, has_scratch: bool) -> str:
-    brain = expressions.brain
+def _decide_body(csharp: CSharp) -> str:
+    brain, names = csharp.brain, csharp.names
+    needs = csharp.sharing.of_routine[ir.DECIDE]
+    blanks = {names.arguments[name]: brain.blank(type) for name, type in brain.arguments.items()}
+    csharp.start()
     lines = [
-        *(["PassTime(ref memory, dt);"] if brain.has_memory else []),
-        *(["Scratch scratch = default;"] if has_scratch else []),
+        *(
+            [f"if ({' || '.join(csharp.memory.old_picks)})", "    Upgrade(ref memory);"]
+            if csharp.memory.upgrades
+            else []
+        ),
+        *(["Scratch scratch = default;"] if FRAME in needs else []),
         "Decision decision = default;",
-        *declarations.blank_arguments(brain, expressions.names),
-        f"long result = Walk({expressions.arguments});",
+        *(
+            f"decision.{name} = {typed_literal(blank, names)};"
+            for name, blank in blanks.items()
+            if brain.number_of(blank)
+        ),
+        f"long result = {csharp.routine_names[ir.DECIDE]}({', '.join(map(csharp.argument, needs))});",
         *([] if brain.returns_float else ["decision.Action = (Action)(result >> 32);"]),
         "decision.Rule = (int)(result & int.MaxValue);",
-        *(["Remember(ref memory, in decision);"] if brain.has_memory else []),
+        *csharp.block(csharp.plan.finish, ""),
         "return decision;",
     ]
     return indented(lines, 3)
 
 
-def _parameter_lists(brain: ir.Brain) -> dict[str, str]:
+def _parameter_lists(csharp: CSharp) -> dict[str, str]:
     """What the overloads of Decide take and pass on, beside the inputs."""
+    lists = [slot for slot in csharp.program.inputs.values() if slot.type is core.LIST]
     params = {"params_in": ", in Params parameters", "params_on": ", in parameters"}
     memory = {
         "memory_in": ", ref Memory memory, float dt",
@@ -89,6 +94,9 @@ def _parameter_lists(brain: ir.Brain) -> dict[str, str]:
         "memories_on": ", memories, dt",
         "memory_at": ", ref memories[i], dt",
     }
-    return (params if brain.params else dict.fromkeys(params, "")) | (
-        memory if brain.has_memory else dict.fromkeys(memory, "")
-    )
+    return {
+        "lists_in": "".join(f", {csharp.parameter(slot)}" for slot in lists),
+        "lists_on": "".join(f", {csharp.argument(slot)}" for slot in lists),
+        **(params if csharp.brain.params else dict.fromkeys(params, "")),
+        **(memory if csharp.brain.has_memory else dict.fromkeys(memory, "")),
+    }

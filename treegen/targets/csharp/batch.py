@@ -10,10 +10,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from treegen import ir
-from treegen.targets import code
-from treegen.targets.csharp.expressions import Expressions
+from treegen import core, ir
+from treegen.core import building as make
+from treegen.targets.csharp.dialect import CSharp
 from treegen.targets.csharp.literals import double_literal, typed_literal
+from treegen.targets.csharp.names import CSharpNames
+from treegen.targets.layout import indented, rows
 
 _FEWEST_SPLITS = 16  # a smaller tree has little to gain, and its file should stay short
 _MOST_SPLITS = 255  # more would leave a handful of rows to each
@@ -31,7 +33,7 @@ class Batch(NamedTuple):
 class _Place(NamedTuple):
     """Where a walk stands, and where it goes on if it falls off the end."""
 
-    items: Sequence[ir.Statement | ir.Branch]
+    items: Sequence[core.Statement | core.Case]
     at: int
     rest: _Place | None
 
@@ -42,14 +44,14 @@ class _Split(NamedTuple):
     sides: tuple[_Place, _Place]
 
 
-def batch(expressions: Expressions) -> Batch | None:
-    brain = expressions.brain
-    if brain.has_memory or len(brain.rules) <= _FEWEST_SPLITS:
+def batch(csharp: CSharp) -> Batch | None:
+    brain = csharp.brain
+    if brain.has_memory or brain.lists or len(brain.rules) <= _FEWEST_SPLITS:
         return None
     splits: list[tuple[_Split, int]] = []
 
     def follow(place: _Place, depth: int) -> int:
-        found = _next_split(place, expressions)
+        found = _next_split(place, csharp)
         if isinstance(found, int):
             return found
         if len(splits) == _MOST_SPLITS or depth == _DEEPEST:
@@ -57,7 +59,7 @@ def batch(expressions: Expressions) -> Batch | None:
         splits.append((found, depth))
         return len(splits) - 1
 
-    follow(_Place(brain.decide.body, 0, None), 0)
+    follow(_Place(csharp.plan.routines[ir.DECIDE].body, 0, None), 0)
     tests: dict[str, int] = {}
     table: list[int] = []
     for split, depth in splits:  # it grows meanwhile, so the tree is taken level by level
@@ -68,52 +70,47 @@ def batch(expressions: Expressions) -> Batch | None:
     if len(splits) < _FEWEST_SPLITS:
         return None
     bounds = [double_literal(split.bound) for split, _ in splits]
-    return Batch(list(tests), code.indented(code.rows(table, 15), 4), code.indented(code.rows(bounds, 4), 4))
+    return Batch(list(tests), indented(rows(table, 15), 4), indented(rows(bounds, 4), 4))
 
 
-def _next_split(place: _Place, expressions: Expressions) -> _Split | int:
+def _next_split(place: _Place, csharp: CSharp) -> _Split | int:
     while True:
         items, at, rest = place
         if at == len(items):
             assert rest is not None
             place = rest
             continue
-        after = _Place(items, at + 1, rest)
-        match item := items[at]:
-            case ir.If() | ir.Match():
-                place = _Place(item.branches, 0, after)
-            case ir.Call(tree):
-                place = _Place(expressions.brain.tree_named[tree].body, 0, after)
-            case ir.Branch(None, body):
-                place = _Place(body, 0, rest)
-            case ir.Branch(condition, body):
-                assert condition is not None
-                return _split(condition, _Place(body, 0, rest), after, expressions)
-            case _:
-                return (
-                    _ALIKE if all(isinstance(each, ir.Literal) for each in ir.evaluated_by(item)) else _EACH
-                )
+        item, after = items[at], _Place(items, at + 1, rest)
+        if isinstance(item, core.If):
+            place = _Place(item.cases, 0, after)
+        elif isinstance(item, core.Invoke):
+            place = _Place(csharp.plan.routines[item.routine].body, 0, after)
+        elif isinstance(item, core.Case) and item.condition:
+            return _split(item.condition, _Place(item.body, 0, rest), after, csharp.names)
+        elif isinstance(item, core.Case):
+            place = _Place(item.body, 0, rest)
+        elif isinstance(item, core.Decide):
+            return (
+                _ALIKE if all(isinstance(each, core.Constant) for each in core.evaluated_by(item)) else _EACH
+            )
+        else:  # it only sets a local, and no test of a local is split by
+            place = after
 
 
-def _split(condition: ir.Expr, passed: _Place, failed: _Place, expressions: Expressions) -> _Split | int:
+def _split(condition: core.Expr, passed: _Place, failed: _Place, names: CSharpNames) -> _Split | int:
     """Only a plain test of one input is worth a loop of its own."""
-    fields = expressions.names.inputs
-    match condition:
-        case ir.Not(operand):
-            return _split(operand, failed, passed, expressions)
-        case ir.Logic() if opposite := code.or_unknown(condition):
-            return _split(opposite, failed, passed, expressions)
-        case ir.Compare(op, ir.Ref(name, ir.FLOAT | ir.INT), ir.Literal(bound)) if name in fields:
-            return _Split(f"inputs[row].{fields[name]} {op} bound", float(bound), (passed, failed))
-        case ir.Compare("!=", left, right):
-            return _split(ir.Compare("==", left, right), failed, passed, expressions)
-        case ir.Compare("==", left, ir.Literal() as option):
-            return _split(ir.In(left, (option,)), passed, failed, expressions)
-        case ir.Ref():
-            return _split(ir.In(condition, (ir.Literal(True, ir.BOOL),)), passed, failed, expressions)
-        case ir.In(ir.Ref(name, type), options) if name in fields and type not in ir.NUMERIC:
-            if len(options) <= _MOST_MEMBERS_TESTED:
-                values = (typed_literal(each, expressions.names, qualified=True) for each in options)
-                equals = [f"inputs[row].{fields[name]} == {value}" for value in values]
-                return _Split(" | ".join(equals), 0, (passed, failed))
-    return _EACH
+    if isinstance(condition, core.Not):
+        return _split(condition.operand, failed, passed, names)
+    subject, *constants = core.operands(condition) or (condition, make.TRUE)
+    options = [each for each in constants if isinstance(each, core.Constant) and each.value is not None]
+    if not isinstance(subject, core.Load) or subject.slot.home != "input" or options != constants:
+        return _EACH
+    value = f"inputs[row].{names.inputs[subject.slot.name]}"
+    if isinstance(condition, core.Compare) and (bound := make.number(condition.right)) is not None:
+        return _Split(f"{value} {condition.op} bound", bound, (passed, failed))
+    if subject.type in core.NUMBERS or not 0 < len(options) <= _MOST_MEMBERS_TESTED:
+        return _EACH
+    assert not isinstance(subject.type, core.Machine)
+    literals = [ir.Literal(each.value or 0, subject.type) for each in options]
+    equals = [f"{value} == {typed_literal(each, names, qualified=True)}" for each in literals]
+    return _Split(" | ".join(equals), 0, (passed, failed))

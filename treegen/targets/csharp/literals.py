@@ -10,9 +10,17 @@ from treegen.targets.csharp.names import CSharpNames
 
 def float_literal(value: float) -> str:
     value = to_float32(value)
-    if math.isinf(value):
-        return "float.PositiveInfinity" if value > 0 else "float.NegativeInfinity"
-    return float32_text(value).removesuffix(".0") + "f"
+    return (
+        float32_text(value).removesuffix(".0") + "f" if math.isfinite(value) else f"float.{_special(value)}"
+    )
+
+
+def double_literal(value: float) -> str:
+    return repr(float(value)) if math.isfinite(value) else f"double.{_special(value)}"
+
+
+def _special(value: float) -> str:
+    return "NaN" if math.isnan(value) else "PositiveInfinity" if value > 0 else "NegativeInfinity"
 
 
 def typed_literal(literal: ir.Literal, names: CSharpNames, *, qualified: bool = False) -> str:
@@ -41,5 +49,7 @@ def summary(doc: str) -> list[str]:
     return [f"/// {line}".rstrip() for line in ["<summary>", *lines, "</summary>"]]
 
 
-def double_literal(value: float) -> str:
-    return repr(float(value))
+def field(type: str, name: str, doc: str = "") -> list[str]:
+    # Burst passes a struct through a direct call only if its bools are one byte wide.
+    attribute = "[MarshalAs(UnmanagedType.U1)] " if type == "bool" else ""
+    return [*summary(doc), f"{attribute}public {type} {name};"]

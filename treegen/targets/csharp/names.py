@@ -2,7 +2,7 @@
 
 from treegen import ir
 from treegen.diagnostics import error
-from treegen.targets.identifiers import Scope, file_stem, pascal
+from treegen.targets.identifiers import Scope, camel, file_stem, pascal
 
 _KEYWORDS = """
     abstract as base bool break byte case catch char checked class const continue decimal default delegate do
@@ -11,12 +11,13 @@ _KEYWORDS = """
     public readonly ref return sbyte sealed short sizeof stackalloc static string struct switch this throw
     true try typeof uint ulong unchecked unsafe ushort using virtual void volatile while
 """
+KEYWORDS = _KEYWORDS.split()
 _INHERITED = "Equals Finalize GetHashCode GetType MemberwiseClone ReferenceEquals ToString"
 # What the template declares in the class, and what it uses from System.
 _IN_CLASS = """
-    Action Decision Inputs Memory Params HeldChoice SinceTimer Scratch RuleLines SortedBatch
-    Decide Label RuleCount RuleFile RuleLine Walk Kept PassTime Remember
-    Abs Age AsWritten Draw IsKnown Max Min Saturated Since
+    Action Decision Inputs Memory Params SinceTimer Scratch RuleLines SortedBatch Version1Choice
+    Decide Label RuleCount RuleFile RuleLine Walk IsKnown Upgrade
+    Abs Clamp Draw Floor FloorDivide Max Min Modulo Saturate Sqrt
     ArgumentException MarshalAs MarshalAsAttribute MethodImpl MethodImplAttribute MethodImplOptions
     ReadOnlySpan Serializable SerializableAttribute Span UnmanagedType
 """
@@ -35,12 +36,34 @@ class CSharpNames:
 
         self.class_scope = self.scope(*_IN_CLASS.split())
         self.enums = self.class_scope.name_all(brain.enum_named, pascal)
+        self.records = self.class_scope.name_all((each.name for each in brain.records), pascal)
         self.members = {type: Scope().name_all(names, pascal) for type, names in brain.numbers.items()}
         self.actions = self.members[ir.ACTION]
 
         self.inputs = self.scope("Inputs", "Default").name_all((each.name for each in brain.inputs), pascal)
         self.params = self.scope("Params", "Default").name_all((each.name for each in brain.params), pascal)
         self.arguments = self.scope("Decision", "Action", "Rule").name_all(brain.arguments, pascal)
+        self.fields = {
+            record.name: self.scope(self.records[record.name], "Default").name_all(
+                (each.name for each in record.fields), pascal
+            )
+            for record in brain.records
+        }
+        in_memory = self.scope("Memory", "Seed", "HasDecided", "Current", "Elapsed")
+        self.states = in_memory.name_all((each.name for each in brain.states), pascal)
+        # The arguments and locals that generated methods have of their own.
+        self.in_methods = [
+            "inputs",
+            "parameters",
+            "memory",
+            "scratch",
+            "decision",
+            "dt",
+            "result",
+            "await",
+            "nameof",
+        ]
+        self.lists = self.class_scope.inner([*KEYWORDS, *self.in_methods]).name_all(brain.record_of, camel)
 
     def scope(self, *reserved: str) -> Scope:
         """For the members of one type."""
@@ -65,4 +88,4 @@ def namespace_text(namespace: str) -> str:
     parts = namespace.split(".")
     if not all(part.isidentifier() and part.isprintable() and max(part) <= "\uffff" for part in parts):
         raise error(f"{namespace!r} is not a C# namespace", hint="write names joined by dots: MyGame.Brains")
-    return ".".join(f"@{part}" if part in _KEYWORDS.split() else part for part in parts)
+    return ".".join(f"@{part}" if part in KEYWORDS else part for part in parts)

@@ -1,33 +1,59 @@
-"""How `decide` takes what a game passes: an unknown number becomes NaN, and any other unknown None.
+"""The body of `decide`: it takes in what the game passed, and then runs the rules."""
 
-Testing a dozen numbers for None would slow a learned tree by a sixth. So where the rules can safely run
-twice, they run on the numbers as they came, and again with NaN if a None made them raise TypeError.
-"""
+from collections.abc import Iterator
 
-from treegen import ir
-from treegen.targets.code import INDENT
-from treegen.targets.python.expressions import Expressions
-from treegen.targets.python.layout import filled
+from treegen import core, ir
+from treegen.targets.layout import INDENT, filled
+from treegen.targets.python.dialect import Python
 
 
-def entry_lines(expressions: Expressions) -> list[str]:
-    lines = []
-    for each in expressions.inputs:
-        name = expressions.variables[each.name]
-        if isinstance(each.type, ir.EnumType):
-            lines.append(f"{name} = {expressions.lookup(each.type)}[{name}]")
-        elif each.type is ir.BOOL:
-            truth = expressions.helpers.use("_truth")
-            lines += [f"if {name} is not True and {name} is not False:", f"{INDENT}{name} = {truth}({name})"]
-        elif not expressions.retries:
-            lines += [f"if {name} is None:", f"{INDENT}{name} = {expressions.helpers.use('_math.nan')}"]
-    return lines
+def decide_body(python: Python) -> list[str]:
+    """Write the other procedures first, since they add to what must be done to the inputs."""
+    python.start(is_root=True)
+    indent = INDENT * (1 + python.retries)
+    rules = python.block(python.plan.routines[ir.DECIDE].body, indent)
+    if python.framed:
+        given = [slot for slot in python.framed if slot.home != "local"]
+        copies = [f"{python.variable(slot)} = {python.place(slot)}" for slot in given]
+        rules[:0] = [indent + line for line in ["_now = _Now()", *copies]]
+    entry = [INDENT + line for slot in python.sharing.inputs for line in _taken_in(python, slot)]
+    if not python.retries:
+        return [*entry, *rules]
+    retry = [INDENT * 2 + line for line in _retry(python)]
+    return [
+        *entry,
+        f"{INDENT}try:",
+        *rules,
+        f"{INDENT}except TypeError:  # None stood for an unknown number",
+        *retry,
+    ]
 
 
-def retry_lines(expressions: Expressions) -> list[str]:
-    """The body of the `except TypeError` around the rules."""
-    numbers = [expressions.variables[each.name] for each in expressions.inputs if each.type in ir.NUMERIC]
-    passed = [*expressions.names.inputs.values(), *(["params=params"] if expressions.brain.params else [])]
+def _taken_in(python: Python, slot: core.Slot) -> Iterator[str]:
+    name, use = python.place(slot), python.helpers.use
+    if slot.type is core.LIST:
+        record = python.brain.record_of[slot.name].name
+        own = python.module_constant(f"RECORD_{python.names.records[record]}", python.names.records[record])
+        yield f"if len({name}) and {name}[0].__class__ is not {own}:"
+        yield f"{INDENT}{name} = {use('_as_records')}({own}, {name})"
+    elif isinstance(slot.type, ir.EnumType):
+        yield f"{name} = {python.lookup(slot.type)}[{name}]"
+    elif slot.type is ir.BOOL:
+        yield f"if {name} is not True and {name} is not False:"
+        yield f"{INDENT}{name} = {use('_truth')}({name})"
+    elif slot in python.rounded:
+        yield f"{name} = {use('_float_or_nan')}({name})"
+    elif slot in python.plain:
+        yield f"if {name}.__class__ is not float:"
+        yield f"{INDENT}{name} = {use('_float_or_nan')}({name})"
+    elif not python.retries:
+        yield f"if {name} is None:"
+        yield f"{INDENT}{name} = {python.constant(core.Constant(None, core.DOUBLE)).text}"
+
+
+def _retry(python: Python) -> list[str]:
+    numbers = [python.place(slot) for slot in python.sharing.inputs if slot.type in ir.NUMERIC]
+    passed = [*python.names.inputs.values(), *(["params=params"] if python.brain.params else [])]
     *targets, last = filled("(", numbers, ")")
-    first, *values = filled(f"{last} = {expressions.helpers.use('_nan_for_none')}(", numbers, ")")
+    first, *values = filled(f"{last} = {python.helpers.use('_nan_for_none')}(", numbers, ")")
     return [*targets, first, *values, *filled("return decide(", passed, ")")]

@@ -1,20 +1,17 @@
 """Values and documentation as Python spells them."""
 
 from treegen import ir
-from treegen.ir.numbers import INT_MAX, INT_MIN, to_float32
 from treegen.targets.comments import doc_lines
 from treegen.targets.python.names import PythonNames
 
 
-def typed_literal(literal: ir.Literal, type: ir.Type, names: PythonNames) -> str:
-    """A literal as it is passed for this type. A float is spelled to 64 bits, which is what Python reads."""
+def typed_literal(literal: ir.Literal, names: PythonNames) -> str:
+    """A float is spelled to 64 bits, which is what Python reads."""
     if isinstance(literal.value, str):
-        return names.member(type, literal.value)
-    if type is ir.BOOL:
+        return names.member(literal.type, literal.value)
+    if literal.type is ir.BOOL:
         return str(bool(literal.value))
-    if type is ir.INT:
-        return str(min(max(int(literal.value), INT_MIN), INT_MAX))
-    return repr(to_float32(literal.value))
+    return repr(float(literal.value) if literal.type is ir.FLOAT else literal.value)
 
 
 def string_literal(text: str) -> str:

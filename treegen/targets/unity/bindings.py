@@ -6,12 +6,12 @@ from typing import NamedTuple
 from treegen import ir
 from treegen.ir.labels import csv_cell, in_order
 from treegen.ir.notation import name_text, type_text
-from treegen.targets.code import indented
 from treegen.targets.comments import described
 from treegen.targets.csharp.literals import float_literal, string_literal, summary, typed_literal
 from treegen.targets.csharp.names import CSharpNames
 from treegen.targets.identifiers import Scope, file_stem, pascal, snake
 from treegen.targets.json import declarations_json
+from treegen.targets.layout import indented
 
 _KINDS: dict[ir.Type, str] = {ir.FLOAT: "Float", ir.INT: "Int", ir.BOOL: "Bool"}
 # What a ScriptableObject inherits or is sent by Unity, and what the template declares.

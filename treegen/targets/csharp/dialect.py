@@ -1,0 +1,224 @@
+"""The core as C#. An unknown float is NaN, an item is its position or -1, and any other unknown is null.
+
+A method returns its action and rule packed in a long, or 0 if it falls through. That stays in a register,
+which is several times as fast as building a struct at each leaf, on Mono above all.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from treegen import core, ir
+from treegen.core import building as make
+from treegen.ir.numbers import to_float32
+from treegen.targets.csharp.literals import double_literal, float_literal, summary
+from treegen.targets.csharp.memory import MemoryLayout
+from treegen.targets.csharp.names import KEYWORDS, CSharpNames
+from treegen.targets.emitter import code
+from treegen.targets.emitter.code import AND, ATOM, SIGN, Code
+from treegen.targets.emitter.emitter import Emitter
+from treegen.targets.emitter.planning import Traits
+from treegen.targets.emitter.sharing import DECISION, FRAME, INPUTS, MEMORY, PARAMS
+from treegen.targets.identifiers import Scope, camel, pascal
+from treegen.targets.layout import INDENT, WIDTH, listed
+
+_WHOLES = {
+    INPUTS: ("in", "Inputs", "inputs"),
+    PARAMS: ("in", "Params", "parameters"),
+    MEMORY: ("ref", "Memory", "memory"),
+    FRAME: ("ref", "Scratch", "scratch"),
+    DECISION: ("ref", "Decision", "decision"),
+}
+
+
+class CSharp(Emitter):
+    # The .NET JIT stops optimising a method at about 1,000 splits, and IL2CPP builds large ones slowly.
+    TRAITS = Traits(is_typed=True, largest_procedure=800)
+
+    def __init__(self, program: core.Program, names: CSharpNames) -> None:
+        self.names = names
+        self.memory = MemoryLayout(program, names)
+        self.tested_enums: dict[core.Type, None] = {}
+        helpers = code.Helpers("csharp/helpers.txt", r"static \w+ (\w+)")
+        super().__init__(program, helpers, names.class_scope)
+
+    # Names and types
+
+    def procedure_name(self, words: str) -> str:
+        return pascal(words)
+
+    def local_name(self, slot: core.Slot) -> str:
+        return _WHOLES[slot][2] if slot in _WHOLES else camel(slot.name)
+
+    def new_scope(self) -> Scope:
+        return self.names.class_scope.inner([*KEYWORDS, *self.names.in_methods, *self.names.lists.values()])
+
+    def place(self, slot: core.Slot) -> str:
+        names = self.names
+        if slot.home == "input":
+            return names.lists[slot.name] if slot.type is core.LIST else f"inputs.{names.inputs[slot.name]}"
+        if slot.home == "param":
+            return f"parameters.{names.params[slot.name]}"
+        if slot.home == "memory":
+            return f"memory.{self.memory.value[slot]}"
+        if slot.home == "dt":
+            return "dt"
+        return "decision." + (
+            "Action" if slot is self.program.action else names.arguments.get(slot.name, "Value")
+        )
+
+    def type(self, type: core.Type, optional: bool = False) -> str:
+        if type is core.ITEM or type in self.memory.arms:
+            return "int"
+        return "double" if isinstance(type, core.Machine) else self.names.type(type, optional)
+
+    def parameter(self, slot: core.Slot) -> str:
+        if slot in _WHOLES:
+            return " ".join(_WHOLES[slot])
+        if slot.type is core.LIST:
+            record = self.names.records[self.brain.record_of[slot.name].name]
+            return f"ReadOnlySpan<{record}> {self.place(slot)}"
+        return self.declaration(slot) + (self.own_name(slot) if slot.home == "local" else self.place(slot))
+
+    def argument(self, slot: core.Slot) -> str:
+        return " ".join(_WHOLES[slot][::2]) if slot in _WHOLES else self.variable(slot)
+
+    def _is_nullable(self, expr: core.Expr) -> bool:
+        if expr.type in (ir.FLOAT, core.DOUBLE, ir.ACTION):
+            return False
+        if isinstance(expr, core.Load | core.Field):
+            slot = expr.slot if isinstance(expr, core.Load) else expr.field
+            return self.type(slot.type, slot.optional).endswith("?")
+        if isinstance(expr, core.Select):
+            return self._is_nullable(expr.then) or self._is_nullable(expr.otherwise)
+        return isinstance(expr, core.Call) and isinstance(expr.type, ir.EnumType)
+
+    # Expressions
+
+    def constant(self, constant: core.Constant) -> Code:
+        value, type = constant.value, constant.type
+        if type is core.ITEM:
+            return code.atom("-1")
+        if type in self.memory.arms:
+            return Code(self.memory.arms[type][value] if isinstance(value, str) else "0")
+        if isinstance(value, str):
+            assert not isinstance(type, core.Machine)
+            return Code(self.names.member(type, value))
+        if type is ir.BOOL or type is ir.INT:
+            return code.atom(str(value).lower())
+        return code.atom(
+            (float_literal if type is ir.FLOAT else double_literal)(math.nan if value is None else value)
+        )
+
+    def field(self, field: core.Field) -> Code:
+        assert field.item.list
+        name = self.names.fields[self.brain.record_of[field.item.list.name].name][field.field.name]
+        return Code(f"{self.variable(field.item.list)}[{self.variable(field.item)}].{name}")
+
+    def double(self, expr: core.Expr) -> Code:
+        if isinstance(expr, core.Constant):
+            return self.constant(core.Constant(expr.value, core.DOUBLE))
+        value = self.value(expr)
+        if self._is_nullable(expr):
+            return Code(f"{value.at(ATOM)} ?? double.NaN", code.CONDITIONAL)
+        return value if expr.type is core.DOUBLE else Code(f"(double){value.at(ATOM)}", SIGN)
+
+    def number(self, expr: core.Expr) -> Code:
+        return self.double(expr) if self._is_nullable(expr) else self.value(expr)
+
+    def round(self, operand: core.Expr) -> Code:
+        return Code(f"(float){self.double(operand).at(ATOM)}", SIGN)
+
+    def stored(self, expr: core.Expr, slot: core.Slot) -> Code:
+        if slot.type is core.DOUBLE:
+            return self.number(expr)
+        if self._is_nullable(expr) and not self._is_nullable(core.Load(slot)):  # it has been tested
+            return Code(f"({self.type(slot.type)}){self.value(expr).at(ATOM)}", SIGN)
+        return self.value(expr)
+
+    def _started(self, expr: core.Expr) -> Code | None:
+        """For a memory slot whose being known is a field of its own."""
+        flag = self.memory.flag.get(expr.slot) if isinstance(expr, core.Load) else None
+        return Code(f"memory.{flag}") if flag else None
+
+    def is_unknown(self, operand: core.Expr, *, negated: bool) -> Code:
+        value, type, started = self.value(operand), operand.type, self._started(operand)
+        if type is core.ITEM:
+            return code.comparison(value, ">=" if negated else "<", Code("0"))
+        if type in (ir.FLOAT, core.DOUBLE) and not started:
+            test = code.call(f"{self.type(type)}.IsNaN", value)
+            return self.negation(test) if negated else test
+        if type in self.program.enums:  # an edit may have removed what the memory holds
+            self.tested_enums[type] = None
+            known = code.call(self.memory.arm_tests.get(type, "IsKnown"), value)
+            known = code.joined(AND, "&&", [started, known]) if started else known
+        else:
+            known = started or Code(f"{value.at(ATOM)}.HasValue")
+        return known if negated else self.negation(known)
+
+    def compare(self, compare: core.Compare, *, negated: bool) -> Code:
+        left, op, right = compare.left, compare.op, compare.right
+        first, second = self.value(left), self.value(right)
+        if left.type not in core.NUMBERS:
+            if not (flags := list(filter(None, map(self._started, (left, right))))):
+                return self.comparison(first, op, second, negated=negated)
+            equal = code.joined(AND, "&&", [flags[0], code.comparison(first, op, second)])
+            return self.negation(equal) if negated else equal
+        # C# would compare an int with a float by rounding the int, and calls two nulls equal.
+        bound = make.number(right)
+        if left.type is ir.FLOAT and bound is not None and to_float32(bound) == bound:
+            second = code.atom(float_literal(bound))
+        elif {left.type, right.type} == {ir.INT, ir.FLOAT} or self._is_nullable(right):
+            first, second = self.double(left), self.double(right)
+        return self.comparison(first, op, second, negated=negated)
+
+    # Statements
+
+    def declaration(self, slot: core.Slot) -> str:
+        return self.type(slot.type, slot.optional) + " "
+
+    def assign(self, slot: core.Slot, value: core.Expr, indent: str) -> list[str]:
+        lines = super().assign(slot, value, indent)
+        is_increase = isinstance(value, core.Apply)
+        flag = self.memory.flag.get(slot)
+        return [*lines, f"{indent}memory.{flag} = true;"] if flag and not is_increase else lines
+
+    def loop(self, loop: core.Loop) -> Iterable[str]:
+        assert loop.item.list
+        item = self.own_name(loop.item)
+        yield f"for (int {item} = 0; {item} < {self.variable(loop.item.list)}.Length; {item}++)"
+        if loop.position:
+            yield f"int {self.own_name(loop.position)} = {item};"
+
+    def invoke(self, call: Code, *, decides: bool) -> Iterable[str]:
+        return (
+            [f"return {call.text};"]
+            if decides
+            else [f"if ((result = {call.text}) != 0)", f"{INDENT}return result;"]
+        )
+
+    def decide(self, decide: core.Decide) -> Iterable[str]:
+        for slot, value in decide.results:
+            yield from self.assign(slot, value, "")
+        action = f"(long){self.value(decide.action).text} << 32 | " if decide.action else ""
+        yield f"return {action}{decide.rule.number};"
+
+    def procedure(
+        self, name: str, parameters: Sequence[core.Slot], source: core.Function | core.Routine
+    ) -> tuple[list[str], list[str]]:
+        is_function = isinstance(source, core.Function)
+        returned = (
+            self.type(source.type, source.type is not ir.BOOL)
+            if isinstance(source, core.Function)
+            else "long"
+        )
+        opening = f"private static {returned} {name}("
+        head = [
+            *summary(source.doc),
+            *listed(opening, list(map(self.parameter, parameters)), ")", WIDTH),
+            "{",
+        ]
+        if is_function:
+            return head, ["}"]
+        invoked = (each.routine for each in core.walk(source.body) if isinstance(each, core.Invoke))
+        head += [f"{INDENT}long result;"] if not self.plan.deciding.issuperset(invoked) else []
+        return head, ["}"] if source.name in self.plan.deciding else [f"{INDENT}return 0;", "}"]
