@@ -27,7 +27,7 @@ def column_of(*cells):
         ("inf cav inf nan", "category", ["inf", "cav", "inf", "nan"], ""),
         ("? ?", "float", [None, None], ""),
         ("1 2 lots 4", "int", [1, 2, None, 4], "t.csv:4: notice: 'lots' in column 'x' is not a number"),
-        ("1 NA NA #DIV/0!", "int", [1, None, None, None], "as are 2 more such cells"),
+        ("1 NA NA #DIV/0!", "int", [1, None, None, None], "like 2 more such cells"),
         ("true false ture true", "bool", [True, False, None, True], "t.csv:4: notice: 'ture'"),
         ("true 0 1", "bool", [True, False, True], ""),
         ("yes no", "category", ["yes", "no"], ""),

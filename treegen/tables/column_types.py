@@ -69,11 +69,8 @@ class ColumnReader:
         return self.categories()
 
     def categories(self) -> Column:
-        labels = (
-            self._texts()
-            .compacted()
-            .renamed(lambda text: None if (tidy := tidied(text)) in UNKNOWN else tidy)
-        )
+        cells = self._texts().compacted()
+        labels = cells.renamed(lambda text: None if (tidy := tidied(text)) in UNKNOWN else tidy)
         if len(labels.texts) <= 2 * MAX_CATEGORIES:
             labels = labels.without_twin_numbers()
             if all(text.lower() in BOOLS for text in labels.texts) and not self.match_case:
@@ -90,10 +87,9 @@ class ColumnReader:
 
     def _has_only_words(self) -> bool:
         """Seen from the distinct texts, which spares a long column of labels the search for numbers."""
-        if any(raw.numbers() for raw in self.parts) or not (texts := self._texts().texts):
-            return False
-        return all(
-            text.replace("_", "").isalpha() and not (is_gap(text) or is_number(text)) for text in texts
+        texts = () if any(raw.numbers() for raw in self.parts) else self._texts().texts
+        return bool(texts) and not any(
+            is_gap(text) or is_number(text) or re.search(r"\d", text) for text in texts
         )
 
     def _numbers(self) -> Numbers | None:
@@ -122,12 +118,7 @@ class ColumnReader:
         """`1:10` and `0:01:10.5` are seconds."""
         if not any(TIME.fullmatch(word.strip()) for word in words.texts[:FEW_NUMBERS]):
             return None
-        times = {word: time.groups("0") for word in words.texts if (time := TIME.fullmatch(word.strip()))}
-        seconds = {
-            word: float(sign + "1")
-            * (3600 * float(hours) + 60 * float(minutes) + float(rest.replace(",", ".")))
-            for word, (sign, hours, minutes, rest) in times.items()
-        }
+        seconds = {word: _seconds(time) for word in words.texts if (time := TIME.fullmatch(word.strip()))}
         values = np.fmax(values, words.spread([seconds.get(word, np.nan) for word in words.texts], np.nan))
         others = words.renamed(lambda word: None if word in seconds else word)
         if others.texts and not self._are_strays(others, values, "time"):
@@ -168,9 +159,7 @@ class ColumnReader:
             return replace(column, kind="float")
         row = int(((values < INT_MIN) | (values > INT_MAX)).argmax())
         if max(-least, most) >= LARGEST_EXACT_INT:
-            self._note(
-                f"column '{self.name}' has whole numbers too long for a float, so it holds categories", row
-            )
+            self._note(f"column '{self.name}' has whole numbers too long for a float, so holds labels", row)
             return self.categories()
         self._note(f"column '{self.name}' has whole numbers past 32 bits, so it is a float of 7 digits", row)
         return replace(column, kind="float")
@@ -196,10 +185,11 @@ class ColumnReader:
             return False
         if self.is_target and len(strays):  # a rare action must not be lost
             recurs = strays.max() > 1 and not _has_fractions(known)
-            if recurs or len(np.unique(known)) <= min(FEW_NUMBERS, len(known) / 2):
+            most = np.clip(len(known) / 2, _MOST_NUMBERED_CATEGORIES, FEW_NUMBERS)
+            if recurs or len(np.unique(known)) <= most:
                 return False
         row, word = words.first()
-        others = f", as are {counted(int(counts.sum()) - 1, 'more such cell')}" if counts.sum() > 1 else ""
+        others = f", like {counted(int(counts.sum()) - 1, 'more such cell')}" if counts.sum() > 1 else ""
         message = f"{word} in column '{self.name}' is not a {kind}, so it is read as unknown{others}"
         hint = "--decimal , reads it as a fraction" if re.fullmatch(r"'\d+,\d+'", word) else _KEEPING_WORDS
         self._note(message, row, hint)
@@ -274,6 +264,11 @@ class ColumnReader:
                 said = listing((message.format(*map(quoted, pair)) for pair in pairs), 3)
                 self._note(f"in column '{self.name}', {said}", row, hint)
         return labels.renamed(lambda text: merged.get(text, text))
+
+
+def _seconds(time: re.Match[str]) -> float:
+    sign, hours, minutes, seconds = time.groups("0")
+    return float(f"{sign}1") * (3600 * float(hours) + 60 * float(minutes) + float(seconds.replace(",", ".")))
 
 
 def _has_fractions(values: Array) -> bool:

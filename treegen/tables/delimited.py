@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -21,7 +20,7 @@ from treegen.tables.table import MAX_COLUMNS
 _SEPARATORS = "\t;|,"  # where two fit equally, the one that is less likely within a cell comes first
 _ROW = rb'(?:[^"\n]++|"[^"]*+")*+\n'
 _QUOTED = rb'"[^"]*+"'
-_VECTOR = rb"[(\[] *(?:\w+=)?[-+]?\.?\d[^()\[\]\"\n\t]*[)\]]"
+_VECTOR = rb"[(\[] *(?:\w+=)?[-+]?[\d.][-+\w.]*[, ][-+\w.,= ]*[)\]]"
 _AXES = rb"\( *[xX] *, *[yY](?: *, *[zZwW])* *\)"
 _TOP_ROWS, _LONG_TEXT = 200, 2**20
 # Short rows are padded to the longest, so one runaway line could fill the memory.
@@ -57,9 +56,9 @@ def _split(text: bytes, name: str, separator: str) -> Grid:
     return Grid(name, frame, lines[:size], separator, widths[:size], not text.endswith(b"\n"))
 
 
-def _split_whole(text: bytes, top: Grid, line: int, numbers: Mapping[int, type[pl.DataType]]) -> Grid:
-    """The rows from `line` on, with `numbers` parsed directly. Past one stray cell, every row as text."""
-    types = [numbers.get(at, pl.String) for at in range(top.frame.width)]
+def _split_whole(text: bytes, top: Grid, line: int, types: list[type[pl.DataType]]) -> Grid:
+    """The rows from `line` on, with numbers parsed directly. Past one stray cell, every row as text."""
+    types = types + [pl.String] * (top.frame.width - len(types))
     with suppress(*POLARS_FAILURES):
         frame = _parsed(text, top.separator, types, line, commas=top.separator != "," and b"." not in text)
         lines, widths = np.arange(line, line + frame.height), np.full(frame.height, frame.width)
@@ -108,7 +107,7 @@ def _separator(sample: list[bytes]) -> str:
     lines = [line for line in bare.decode("latin-1").split("\n") if line.strip()]
     lines = [line for line in lines if line[0] != "#"] or lines or [""]
     marks = [mark for mark in _SEPARATORS if 2 * sum(mark in line for line in lines) >= len(lines)]
-    words, share = Counter(len(line.split()) for line in lines).most_common(1)[0]
+    words, share = Counter(len(re.findall("[^ ]+", line)) for line in lines).most_common(1)[0]
     has_number = any(re.search(r"(^| )-?[\d.,]+( |$)", line) for line in lines)
     is_spaced = share >= 0.8 * len(lines) and words > (1 if has_number else 2)
     if is_spaced and not any(mark in line for mark in _SEPARATORS for line in lines[: 1 + (marks != [","])]):

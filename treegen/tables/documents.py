@@ -33,7 +33,9 @@ def read_json(
             filled = cache(lambda: [at for at, line in enumerate(data.split(b"\n"), 1) if line.strip()])
             return replace(cells, line=lambda row: filled()[row])
     values = list(_values(data.decode(), name, notices))
-    if len(values) == 1 and not name.lower().endswith((".jsonl", ".ndjson")):
+    if len(values) == 1 and (
+        isinstance(values[0][1], list) or not name.lower().endswith((".jsonl", ".ndjson"))
+    ):
         line, document = values[0]
         if isinstance(document, dict) and not _has_any(wanted, document):
             document = _unwrapped(document, name, options.sheet, wanted, notices)

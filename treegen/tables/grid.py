@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import pairwise, takewhile
@@ -13,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from treegen.arrays import Array
-from treegen.diagnostics import Diagnostic, Span, TreegenError, counted, error
+from treegen.diagnostics import Diagnostic, Span, counted, error
 from treegen.tables.cells import CUT_SHORT, Cells, Expected
 from treegen.tables.frames import text_column
 from treegen.tables.header import SEARCHED_ROWS, Header, Row, extent, find_header, is_word, value_columns
@@ -24,7 +23,7 @@ from treegen.tables.table import notice
 
 _INDEX_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|---")  # as pandas and Unreal write it
 _MARK, _FILLED, _VALUE = r"^\s*(#|//|```)", r"\S", r"(?i)^[^\p{L}]*\d[^\p{L}]*$|^(true|false)$"
-_COLOUR_OR_RANK = re.compile(r"#([0-9a-f]{6}|[0-9a-f]{8}|fff|[a-f]?[a-f]?\d[0-9a-f]*)", re.I)
+_MARKED_DATA = re.compile(r"#([0-9a-f]{6}|[0-9a-f]{8}|fff|(?=.*\d)[0-9a-f]{3}|\d*)", re.I)
 
 
 @dataclass(frozen=True)
@@ -38,8 +37,8 @@ class Grid:
     widths: Array | None = None  # how many cells each row was written with
     ends_in_mid_line: bool = False
     number_cells: Collection[int] = ()  # the columns in which a workbook stores numbers
-    # Where this is only the top of a text: all of it from some line on, with some columns as numbers.
-    whole: Callable[[int, Mapping[int, type[pl.DataType]]], Grid] | None = None
+    # Where this is only the top of a text: all of it from some line on, given the types of its columns.
+    whole: Callable[[int, list[type[pl.DataType]]], Grid] | None = None
     texts: Callable[[], pl.DataFrame] | None = None  # where `frame` holds numbers: every cell as text
 
 
@@ -59,11 +58,9 @@ def read_grid(grid: Grid, options: ReadOptions, expected: Expected, notices: lis
     decimal = decimal_mark(typed_in, options.decimal, grid.separator)
     if grid.whole:
         labels = matched(expected.labels, names).values()
-        below = grid.frame.filter(grid.lines >= header.data_line)
-        types = {
-            at: _number_type(below[:, at], decimal) for at, name in enumerate(names) if name not in labels
-        }
-        grid = grid.whole(header.data_line, {at: type for at, type in types.items() if type})
+        below = zip(names, grid.frame.filter(grid.lines >= header.data_line), strict=False)
+        types = [pl.String if name in labels else _parsed_as(cells, decimal) for name, cells in below]
+        grid = grid.whole(header.data_line, types)
 
     body = _Body(grid, names, header.data_line, options.last_row, notices)
     body.skip_other_headers(header, first_rows, to_the_end=bool(options.last_row))
@@ -75,15 +72,15 @@ def read_grid(grid: Grid, options: ReadOptions, expected: Expected, notices: lis
     return body.cells(decimal)
 
 
-def _number_type(cells: pl.Series, decimal: DecimalMark) -> type[pl.DataType] | None:
-    """How polars may parse a column whose top is plain numbers. A few fractions may be versions."""
+def _parsed_as(cells: pl.Series, decimal: DecimalMark) -> type[pl.DataType]:
+    """Numbers, if the top of a column is plain ones. A few fractions may be versions, and so stay text."""
     text = "\n".join(distinct := {cell for cell in cells.to_list() if cell}) + "\n"
     for digits, type in ((7, pl.Int32), (18, pl.Int64)):
         if re.fullmatch(rf"(?: *-?[0-9]{{1,{digits}}}\n)+", text):
             return type
     mark = decimal.mark or ("" if decimal.doubt_points else ".")
     is_plain = mark and re.fullmatch(rf"(?: *-?[0-9]++(?:[{mark}][0-9]+)?(?:[eE][-+]?[0-9]+)?\n)+", text)
-    return pl.Float64 if is_plain and len(distinct) > FEW_NUMBERS else None
+    return pl.Float64 if is_plain and len(distinct) > FEW_NUMBERS else pl.String
 
 
 def _tidied(cells: Iterable[object]) -> list[str]:
@@ -95,8 +92,6 @@ def _having(pattern: str, columns: Iterable[pl.Series]) -> Array:
     first, *others = sorted(columns, key=lambda column: column.dtype == pl.String)
 
     def matching(cells: pl.Series) -> Array:
-        if cells.dtype != pl.String and not cells.has_nulls():
-            return np.ones(len(cells), np.bool_)
         found = cells.str.contains(pattern) if cells.dtype == pl.String else cells.is_not_null()
         return found.fill_null(False).to_numpy(writable=True)
 
@@ -124,15 +119,16 @@ class _Body:
     def _place(self, row: int | np.integer) -> Span:
         return Span(self.grid.name, int(self.grid.lines[row]))
 
+    def _note(self, message: str, row: int | np.integer, hint: str = "") -> None:
+        self.notices.append(notice(message, self._place(row), hint))
+
     def _cells(self, row: int | np.integer) -> list[str]:
         return _tidied(self.grid.frame.row(int(row)))
 
     def _skip(self, rows: Sequence[int] | Array, noun: str, why: str = "", hint: str = "") -> None:
         if len(rows):
             self.kept[rows] = self.within[rows] = False
-            self.notices.append(
-                notice(f"skipped {counted(len(rows), noun)}{why}", self._place(rows[0]), hint)
-            )
+            self._note(f"skipped {counted(len(rows), noun)}{why}", rows[0], hint)
 
     def skip_other_headers(self, header: Header, first_rows: Sequence[Row], to_the_end: bool) -> None:
         """A logger that appends to its file writes the header again. Another header starts another table."""
@@ -160,7 +156,8 @@ class _Body:
             if (found := role(written, after_blank[row])) == "repeat":
                 repeats.append(row)
             elif found == "header" and not to_the_end and self.kept[:row].any():
-                below = extent(self._cells(row + 1)) if row + 1 < len(self.kept) else 0
+                later = np.flatnonzero(self.kept[row + 1 :])
+                below = extent(self._cells(row + 1 + later[0])) if len(later) else 0
                 if extent(written) >= below > 1 or set(self.names) == set(written):
                     self._end_above(row, after_blank[row])
                     break
@@ -172,6 +169,7 @@ class _Body:
         """It takes two signs, and no word that the first rows have as a category."""
         words = {at: cell for at, cell in enumerate(cells) if is_word(cell)}
         shared = len(set(map(folded, words.values())) & set(map(folded, self.names)))
+        shared += any(word in self.names[at : at + 1] for at, word in words.items())
         other_width = not typed and extent(cells) != extent(self.names)
         if len(typed & words.keys()) + shared + after_blank + other_width < 2 or re.match(_MARK, cells[0]):
             return False
@@ -184,10 +182,12 @@ class _Body:
         if not after_blank:
             hint = f"--last-row {line - 1} reads the rows above it, and --header-row {line} those below it"
             raise error("a second header row names other columns than the first", place, hint)
-        end = header - (self.filled[header - 1] and sum(map(bool, self._cells(header - 1))) == 1)
+        end = header
+        while self.within[end - 1] and end > 1 and sum(map(bool, self._cells(end - 1))) < 2:  # its title
+            end -= 1
         message = f"skipped a second table of {counted(int(self.kept[header + 1 :].sum()), 'row')}"
         hint = f"--header-row {line} reads it, and --last-row {self.grid.lines[-1]} takes it for more rows"
-        self.notices.append(notice(message, place, hint))
+        self._note(message, header, hint)
         self.kept[end:] = self.within[end:] = False
 
     def skip_marked_rows(self) -> None:
@@ -195,20 +195,18 @@ class _Body:
         first = self.columns[0]
         if first.dtype != pl.String or not (marked := _having(_MARK, [first]) & self.kept).any():
             return
-        counts = Counter(first.filter(marked).str.strip_chars())
+        marks = first.filter(marked).str.strip_chars()
         plain = first.filter(self.kept & ~marked).fill_null("").str.strip_chars().unique().to_list()
         others = {cell for cell in plain if not is_gap(cell)}
         # Beside numbers or in a column of their own, marks can be nothing else.
         certain = all(map(is_number, others)) and bool(others or (plain and self.names[0][:1] in "#"))
+        are_tags = not others or (2 * len(marks) > self.kept.sum() and marks.is_duplicated().any())
 
         def is_off(cell: str) -> bool:
-            if certain or cell.startswith("##") or cell.lstrip("#/ ") in others:
-                return not is_gap(cell)
-            return (
-                bool(others) and counts[cell] == 1 and not (_COLOUR_OR_RANK.fullmatch(cell) or is_gap(cell))
-            )
+            is_plainly_off = certain or cell.startswith("##") or cell.lstrip("#/ ") in others
+            return not is_gap(cell) and (is_plainly_off or not (are_tags or _MARKED_DATA.fullmatch(cell)))
 
-        off = first.str.strip_chars().is_in(list(filter(is_off, counts))).fill_null(False).to_numpy()
+        off = first.str.strip_chars().is_in(list(filter(is_off, marks.unique()))).fill_null(False).to_numpy()
         lone = ~_having(_FILLED, self.columns[1:]) if len(self.names) > 1 else np.zeros_like(marked)
         self._skip(np.flatnonzero(marked & lone), "comment line")
         hint = "--keep-marked reads such rows as data"
@@ -239,12 +237,10 @@ class _Body:
         may_be_cut = grid.ends_in_mid_line and self.kept[-1] and count > 1
         if may_be_cut and (self._ends_in_half_a_word(width) or (grid.widths[-1] < width and not habit)):
             self.kept[-1] = False
-            self.notices.append(notice(CUT_SHORT, self._place(-1)))
+            self._note(CUT_SHORT, -1)
         if len(short := short[self.kept[short]]):
             message = f"{counted(len(short), 'row has', 'rows have')} fewer cells than the header's {width}"
-            self.notices.append(
-                notice(f"{message}, so the last columns are unknown there", self._place(short[0]))
-            )
+            self._note(f"{message}, so the last columns are unknown there", short[0])
 
     def _ends_in_half_a_word(self, width: int) -> bool:
         """Whether the last cell is a new `pat` in a column that has had `patrol` more than once."""
@@ -260,9 +256,8 @@ class _Body:
 
     def skip_overlong_rows(self, deciding: bool) -> None:
         width, separator = len(self.names), self.grid.separator
-        if width == len(self.columns):
-            return
-        if not len(rows := np.flatnonzero(_having(_FILLED, self.columns[width:]) & self.kept)):
+        beyond = self.columns[width:]
+        if not beyond or not len(rows := np.flatnonzero(_having(_FILLED, beyond) & self.kept)):
             return
         message = f"{counted(len(rows), 'row has', 'rows have')} more cells than the header's {width}"
         hint = f"put quotes round a cell that holds {separator!r}, name every column, or pass --separator"
@@ -272,9 +267,9 @@ class _Body:
             message += ", probably because decimal commas have split some numbers in two"
             hint = "write numbers with a point (in C#, CultureInfo.InvariantCulture), or put ; between cells"
         if deciding or not is_rare(len(rows), int(self.kept.sum()) - len(rows)):
-            raise TreegenError(Diagnostic(message, self._place(rows[0]), hint))
+            raise error(message, self._place(rows[0]), hint)
         self.kept[rows] = False
-        self.notices.append(notice(f"{message}: skipped", self._place(rows[0]), hint))
+        self._note(f"{message}: skipped", rows[0], hint)
 
     def cells(self, decimal: DecimalMark) -> Cells:
         grid, rows = self.grid, np.flatnonzero(self.kept)
@@ -291,6 +286,5 @@ class _Body:
                 mark = beside_numbers if at in grid.number_cells else decimal
                 columns.append(text_column(name, cells, mark, partial(lambda at: spelled()[:, at], at)))
             elif (filled := _having(_FILLED, [cells])).any() and (at or not cells.is_unique().all()):
-                message = f"left out column {at + 1}, which has values but no name"
-                self.notices.append(notice(message, self._place(rows[filled.argmax()])))
+                self._note(f"left out column {at + 1}, which has values but no name", rows[filled.argmax()])
         return Cells(grid.name, len(rows), columns, lambda row: int(grid.lines[rows[row]]))

@@ -59,7 +59,7 @@ class _Sheet:
         marks = {row[0][:1] for row in self.rows}
         self.has_marks = marks == {"#", ""}
         # Titles and headers are at the top, so the lower half shows what the columns hold.
-        lower = [row for row in self.rows[max(len(rows) // 2, 1) :] if not (self.has_marks and row[0])]
+        lower = [row for row in self.rows[(len(rows) + 1) // 2 :] if not (self.has_marks and row[0])]
         columns = list(zip(*lower, strict=True))
         self.used = [at for at, column in enumerate(columns) if 2 * sum(map(bool, column)) >= len(lower)]
         self.typed = value_columns(lower)
@@ -97,11 +97,22 @@ class _Sheet:
             return bool(row[0])
         if all(set(cell) <= {"-", ":"} for cell in filled):
             return len(filled[0]) > 2 or (len(filled) < len(row) and bool(self.typed))
+        if _names_types(self.rows[position - 1]) and self._is_prose(position):
+            return True
         if any(map(is_value, filled)) or not any(is_word(row[at]) for at in self.typed):
             return False
         # A second header row recurs only below the first.
         again = (above for above, other in pairwise(self.rows[position:]) if other == row)
         return not self._recurring(position) and all(above == self.rows[position - 1] for above in again)
+
+    def _is_prose(self, position: int) -> bool:
+        """Whether most of a row is descriptions, above columns of plain names."""
+        columns = (
+            [bool(re.search("[^!-~]", cell)) for cell in each]
+            for each in zip(*self.rows[position:], strict=True)
+        )
+        alone = [first and bool(rest) and not any(rest) for first, *rest in columns]
+        return 2 * sum(alone) > sum(map(bool, self.rows[position]))
 
     def _recurring(self, position: int) -> int:
         """How many of a row's words recur down their columns, as categories do and names do not."""

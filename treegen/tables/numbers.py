@@ -19,7 +19,8 @@ TIME = re.compile(r"(-?)(?:(\d+):(?=\d\d:))?(\d+):([0-5]\d(?:[.,]\d+)?)", re.A)
 FEW_NUMBERS = 30  # a column with no more may hold labels, such as slots or versions
 # Among numbers these mean "no value". Among words they are categories like any other.
 _NO_VALUE = re.compile(
-    r"n\.?/?a\.?|[<(]?(na|null)[>)]?|nan|none|nil|undefined|unknown|missing|[-–—]+|#[a-z/0]+[!?]|#n/a", re.I
+    r"n\.?/?a\.?|[<(]?(na|(object#)?null)[>)]?|nan|none|nil|undefined|unknown|missing|[-–—]+|#[a-z/0]+[!?]|#n/a",
+    re.I,
 )
 
 _RARE_SHARE = 0.05

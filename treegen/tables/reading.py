@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import accumulate
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -26,8 +26,6 @@ from treegen.tables.vectors import split_vectors
 _TIMELINE = (RUN_COLUMN, DT_COLUMN)
 _DEFAULTS = ReadOptions()
 _CELLS_WORTH_THREADS = 1_000_000
-_Given = TypeVar("_Given")
-_Made = TypeVar("_Made")
 
 
 def read_table(
@@ -59,23 +57,19 @@ def read_table(
     values = [value for each in brains for value in values_read(each)]
     inputs = [value for value in values if not isinstance(value, ir.Param)]
     names = [*categorical, *drop, *targets, *(value.name for value in inputs)]
-    labels = [
-        *categorical,
-        *targets,
-        *enums,
-        *if_present,
-        RUN_COLUMN,
-        *(v.name for v in values if not _is_numeric(v)),
-    ]
+    labels = [*categorical, *targets, *enums, *if_present, RUN_COLUMN]
+    labels += [value.name for value in values if not _is_numeric(value)]
     deciding = bool(brains) and not targets  # so the results must line up with the rows
     empty_rows = deciding and bool(inputs) and all(getattr(value, "optional", True) for value in inputs)
     sources = read_sources(source, options, Expected(names, labels, deciding, empty_rows))
     notices = [each for cells in sources for each in cells.notices]
     try:
         needed = [*names, *also, *(value.name for value in values)] if brains else None
-        assembly = _Assembly([_with_parts(each, names + enums, needed) for each in sources], options, brains)
+        sources = [_with_parts(each, names + enums, needed) for each in sources]
+        assembly = _Assembly(sources, options, brains, notices)
         categorical += matched(enums, assembly.names).values()
-        table = assembly.table(targets, categorical, drop, also, if_present, notices)
+        named = (assembly.find(some) for some in (targets, categorical, drop, also))
+        table = assembly.table(*named, labels=set(matched(if_present, assembly.names).values()))
     except TreegenError as failure:  # what was skipped or guessed may be the cause
         raise TreegenError(*notices, *failure.diagnostics) from None
     for name in [] if brains else table.lists:
@@ -89,9 +83,7 @@ def _is_numeric(value: ir.Input | ir.ListInput | ir.Param) -> bool:
     return not isinstance(value, ir.ListInput) and value.type in ir.NUMERIC
 
 
-def _each(
-    work: Callable[[_Given], _Made], columns: Sequence[_Given], sources: Sequence[Cells]
-) -> list[_Made]:
+def _each(work: Callable[[Any], Any], columns: Sequence[Any], sources: Sequence[Cells]) -> list[Any]:
     """Polars, which holds a file's columns, lets other threads run while it works."""
     if sum(cells.size for cells in sources if cells.line) * len(columns) < _CELLS_WORTH_THREADS:
         return list(map(work, columns))
@@ -118,8 +110,14 @@ def _with_parts(cells: Cells, whole: Collection[str], needed: Collection[str] | 
 class _Assembly:
     """Joins the sources by column name. A column goes by its spelling in the first source that has it."""
 
-    def __init__(self, sources: Sequence[Cells], options: ReadOptions, brains: Sequence[ir.Brain]) -> None:
-        self.sources, self.brains, self.percent = sources, brains, options.percent
+    def __init__(
+        self,
+        sources: Sequence[Cells],
+        options: ReadOptions,
+        brains: Sequence[ir.Brain],
+        notices: list[Diagnostic],
+    ) -> None:
+        self.sources, self.brains, self.percent, self.notices = sources, brains, options.percent, notices
         self.name = listing(dict.fromkeys(cells.name for cells in sources), 3)
         *starts, self.size = accumulate((cells.size for cells in sources), initial=0)
         self.origin = Origin(tuple(c.name for c in sources), tuple(starts), tuple(c.line for c in sources))
@@ -133,25 +131,18 @@ class _Assembly:
         # A recorder makes no typing mistakes, and a brain knows its own names.
         self.match_case = options.match_case or bool(brains) or len(self.timeline) == len(_TIMELINE)
 
+    def find(self, names: Iterable[str]) -> set[str]:
+        return {column_named(name, self.names, self.name) for name in names}
+
     def table(
-        self,
-        targets: list[str],
-        categorical: list[str],
-        drop: list[str],
-        also: list[str],
-        if_present: Collection[str],
-        notices: list[Diagnostic],
+        self, aims: set[str], forced: set[str], dropped: set[str], also: set[str], labels: set[str]
     ) -> Table:
-        aims, forced, dropped, extra = (
-            {column_named(name, self.names, self.name) for name in some}
-            for some in (targets, categorical, drop, also)
-        )
-        numeric, labels = set[str](), set(matched(if_present, self.names).values())
+        numeric = set[str]()
         for brain in self.brains:
             for value, name in columns_for(brain, self.names, self.name):
                 (numeric if _is_numeric(value) else labels).add(name)
             (numeric if brain.returns_float else labels).update(aims)
-        asked = numeric | labels | aims | forced | extra
+        asked = numeric | labels | aims | forced | also
         free = [name for name in self.names if name not in dropped and name not in self.timeline.values()]
         aside = {name for name in free if name.startswith("_") and self.timeline and name not in asked}
         used = [name for name in free if name in asked or not (self.brains or name in aside)]
@@ -159,13 +150,10 @@ class _Assembly:
         def read(reader: ColumnReader) -> Column:
             if reader.name in forced:
                 return reader.categories()
-            return (
-                reader.labels()
-                if reader.name in labels - numeric
-                else reader.inferred(reader.name in numeric)
-            )
+            is_label = reader.name in labels and reader.name not in numeric
+            return reader.labels() if is_label else reader.inferred(reader.name in numeric)
 
-        table = Table(self.name, self.size, {}, *self._timelines(dropped, notices), origin=self.origin)
+        table = Table(self.name, self.size, {}, *self._timelines(dropped), origin=self.origin)
         first = {name: self._reader(name, table, is_target=not self.brains) for name in used if name in aims}
         table = replace(table, columns={name: read(reader) for name, reader in first.items()})
         # Rows with no target are skipped before the rest is typed, unless they pass time or get a decision.
@@ -173,9 +161,8 @@ class _Assembly:
             table = table.labelled(*first)
         rest = [self._reader(name, table) for name in used if name not in first]
         typed = table.columns | {column.name: column for column in _each(read, rest, self.sources)}
-        notices += [each for reader in (*first.values(), *rest) for each in reader.notices] + list(
-            table.notices
-        )
+        self.notices += [each for source in (*first.values(), *rest) for each in source.notices]
+        self.notices += table.notices
         lists = {name: typed[name] for name in used if holds_lists(typed[name])}
         extras = {name: self._reader(name, table, may_lack=True).labels() for name in sorted(aside)}
         if run := self.timeline.get(RUN_COLUMN):
@@ -207,11 +194,10 @@ class _Assembly:
             raise error(message, Span(cells.name), "rename or delete one, or leave them all out with --drop")
         return raw
 
-    def _timelines(self, dropped: set[str], notices: list[Diagnostic]) -> tuple[Array | None, Array | None]:
+    def _timelines(self, dropped: set[str]) -> tuple[Array | None, Array | None]:
         """Runs of different sources stay apart. With `_dt` alone, a source is one run."""
-        run_name, dt_name = (
-            "" if (name := self.timeline.get(each, "")) in dropped else name for each in _TIMELINE
-        )
+        kept = {role: name for role, name in self.timeline.items() if name not in dropped}
+        run_name, dt_name = kept.get(RUN_COLUMN, ""), kept.get(DT_COLUMN, "")
         if not (run_name or dt_name):
             return None, None
         runs, steps, count = [], [], 0
@@ -224,7 +210,7 @@ class _Assembly:
                 codes = np.zeros(cells.size, np.int32) if dt else np.arange(cells.size)
             runs.append(codes + count)
             count += int(codes.max(initial=-1)) + 1
-            steps.append(_seconds(dt, cells, notices) if dt else np.zeros(cells.size))
+            steps.append(_seconds(dt, cells, self.notices) if dt else np.zeros(cells.size))
         return np.concatenate(runs), np.concatenate(steps) if dt_name else None
 
 
@@ -234,9 +220,8 @@ def _blank(name: str, size: int) -> RawColumn:
 
 def _seconds(raw: RawColumn, cells: Cells, notices: list[Diagnostic]) -> Array:
     place = Origin((cells.name,), (0,), (cells.line,)).place
-    column = ColumnReader(raw.name, [raw], place, match_case=True, notices=notices).inferred(
-        wants_numbers=True
-    )
+    reader = ColumnReader(raw.name, [raw], place, match_case=True, notices=notices)
+    column = reader.inferred(wants_numbers=True)
     if column.kind == "category":
         raise error(f"column '{raw.name}' must hold seconds as numbers", place(0))
     return column.values

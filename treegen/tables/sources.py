@@ -19,7 +19,7 @@ from treegen.tables.options import ReadOptions
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON_START = re.compile(rb'\s*(\[\s*(null\s*,\s*)?)?\{\s*"')
-_ARFF_START = re.compile(rb"(\s|%.*)*+@relation\s", re.I)
+_ARFF_START = re.compile(rb"(\s|%[^\r\n]*)*+@relation\s", re.I)
 
 
 @dataclass(frozen=True)
