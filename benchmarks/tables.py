@@ -1,4 +1,4 @@
-"""Reading each table format, and `predict` from a file, beside pandas."""
+"""Reading each table format, and `predict` from a file, beside pandas at its fastest."""
 
 import sys
 import tempfile
@@ -29,20 +29,20 @@ decide:
 """
 _PANDAS_PREDICT = """
 import sys, numpy as np, pandas as pd
-t = pd.read_csv(sys.argv[1], usecols=["f0", "i0", "seen", "noise"])
+t = pd.read_csv(sys.argv[1], usecols=["f0", "i0", "seen", "noise"], engine="pyarrow")
 rule = np.select([t.f0 < 25, t.seen & (t.i0 > 0), t.noise == "gunshot"], [0, 1, 2], 3)
 actions = np.array(["flee", "attack", "flee", "patrol"])[rule]
 pd.DataFrame({"action": actions, "rule": rule + 1}).to_csv(sys.stdout, index=False)
 """
 _READ = "import sys; from treegen.tables import read_table; read_table(sys.argv[1])"
-_PANDAS_READ = "import sys, pandas; pandas.read_csv(sys.argv[1])"
+_PANDAS_READ = "import sys, pandas; pandas.read_csv(sys.argv[1], engine='pyarrow')"
 _ROWS_PER_WORKBOOK_ROW = 10  # pandas takes minutes to write a workbook of the full size
 
 
 def run(quick: bool) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         for rows in (1000, 50_000 if quick else 1_000_000):
-            yield from _rows(_play_log(rows), Path(folder), repeats=2 if quick else 3)
+            yield from _rows(_play_log(rows), Path(folder), repeats=2 if quick else 5)
 
 
 def _play_log(rows: int) -> pd.DataFrame:
@@ -59,9 +59,15 @@ def _play_log(rows: int) -> pd.DataFrame:
 
 
 def _rows(log: pd.DataFrame, folder: Path, repeats: int) -> Iterator[Row]:
-    def row(work: str, size: int, ours: Callable[[], object], theirs: Callable[[], object]) -> Row:
+    def row(
+        work: str,
+        size: int,
+        ours: Callable[[], object],
+        theirs: Callable[[], object],
+        goal: float | None = None,
+    ) -> Row:
         mine, peer = best_times(ours, theirs, repeats=repeats)
-        return Row(f"{work}, {size:,} x {log.shape[1]}", mine, "pandas", peer)
+        return Row(f"{work}, {size:,} x {log.shape[1]}", mine, "pandas", peer, goal)
 
     for name, file, settings in (
         ("CSV", "log.csv", {}),
@@ -69,7 +75,8 @@ def _rows(log: pd.DataFrame, folder: Path, repeats: int) -> Iterator[Row]:
         ("TSV in GBK", "log.tsv", {"sep": "\t", "encoding": "gbk"}),
     ):
         log.to_csv(path := folder / file, index=False, **settings)
-        yield row(f"read {name}", len(log), partial(read_table, path), partial(pd.read_csv, path, **settings))
+        peer = partial(pd.read_csv, path, engine="pyarrow", **settings)
+        yield row(f"read {name}", len(log), partial(read_table, path), peer, None if settings else 1)
 
     log.to_parquet(path := folder / "log.parquet")
     yield row("read Parquet", len(log), partial(read_table, path), partial(pd.read_parquet, path))

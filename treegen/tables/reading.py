@@ -68,8 +68,8 @@ def read_table(
         sources = [_with_parts(each, names + enums, needed) for each in sources]
         assembly = _Assembly(sources, options, brains, notices)
         categorical += matched(enums, assembly.names).values()
-        named = (assembly.find(some) for some in (targets, categorical, drop, also))
-        table = assembly.table(*named, labels=set(matched(if_present, assembly.names).values()))
+        named = (targets, categorical, drop, also, matched(if_present, assembly.names).values())
+        table = assembly.table(*map(assembly.find, named))
     except TreegenError as failure:  # what was skipped or guessed may be the cause
         raise TreegenError(*notices, *failure.diagnostics) from None
     for name in [] if brains else table.lists:

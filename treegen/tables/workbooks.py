@@ -32,7 +32,7 @@ def split_workbook(
         sheet = _chosen_sheet(book, name, options.sheet, wanted, has_merges, notices)
         rows: list[list[Any]] = sheet.to_python(skip_empty_area=False) if sheet.height else []
     except CalamineError:
-        hint = "it may be damaged, or locked with a password"
+        hint = "it may be damaged, locked with a password, or past the limit of 100 million cells"
         raise error("cannot read this file as a workbook", Span(name), hint) from None
     if unsaved := _unsaved_formulas(data, book.sheet_names.index(sheet.name)):
         message = f"{counted(len(unsaved), 'formula has', 'formulas have')} no saved result, so unknown"
