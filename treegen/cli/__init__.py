@@ -24,6 +24,7 @@ COMMANDS = (
     "show",
     "diff",
     "fmt",
+    "lsp",
 )
 
 
