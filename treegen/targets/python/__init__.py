@@ -10,6 +10,7 @@ from treegen.targets.python.dialect import Python
 from treegen.targets.python.entry import decide_body
 from treegen.targets.python.literals import docstring, string_literal
 from treegen.targets.python.names import PythonNames
+from treegen.targets.python.recorder import recorder
 from treegen.targets.templating import render_template
 
 
@@ -43,6 +44,7 @@ def render(brain: ir.Brain, options: Options) -> dict[str, str]:
         uses_struct="_float32" in python.helpers.used,
         **classes,
         helpers=helpers,
+        recorder=recorder(brain, names),
         constants="\n".join(constants),
         frame=indented(listed("__slots__ = [", [f'"{name}"' for name in python.framed.values()], "]"))
         if python.framed

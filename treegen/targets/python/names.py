@@ -4,7 +4,7 @@ from treegen import core, ir
 from treegen.targets.identifiers import Scope, as_written, brain_stem, pascal, snake, upper_snake
 from treegen.targets.python.reserved import KEYWORDS, MODULE_NAMES
 
-_EXCEPTIONS = ("AttributeError", "KeyError", "OverflowError", "TypeError", "ValueError")
+_EXCEPTIONS = ("AttributeError", "FileExistsError", "KeyError", "OverflowError", "TypeError", "ValueError")
 _MODULE_LEVEL = ("Action", "Decision", "Memory", "Params", "Recorder", *_EXCEPTIONS)
 _USED_IN_RULES = ("Decision", "TypeError", "abs", "bool", "decide", "float")
 # What the templates declare or import.
