@@ -1,10 +1,7 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
 
-from tests.strategies import brains
-from treegen import ir
-from treegen.batch import Memory, decide, replay
+from treegen.batch import replay
 from treegen.language import parse
 
 
@@ -64,26 +61,3 @@ def test_choose_draws_again_after_a_decision_that_did_not_reach_it():
     made = timeline(" if x > 0: go(speed: 0)\n choose:\n  1: a\n  1: b", [0, 0, 1] * 30)
     picks = [int(fraction >= 0.5) for fraction in fractions(0, 30)]
     assert list(made.action[0::3]) == list(made.action[1::3]) == picks
-
-
-@settings(max_examples=80)
-@given(brains(small=True))
-def test_replaying_interleaved_runs_is_deciding_one_row_at_a_time(brain):
-    chance = np.random.default_rng(1)
-    size = 60
-    runs = chance.choice(3, size, p=[0.8, 0.15, 0.05])
-    dt = chance.choice([0.1, 0.5, 0.0], size)
-    columns = {
-        each.name: np.repeat(chance.integers(0, 2 if each.type is ir.BOOL else 3, size // 12), 12).astype(
-            float
-        )
-        for each in brain.inputs
-    }
-    replayed = replay(brain, columns, size, runs, dt, seed=5)
-    memories = [Memory.fresh(brain, 5 + run) for run in range(3)]
-    for row in range(size):
-        now = {name: column[row : row + 1] for name, column in columns.items()}
-        made = decide(brain, now, 1, memories[runs[row]], dt[row])
-        assert (made.rule[0], made.action[0]) == (replayed.rule[row], replayed.action[row])
-        for name, values in made.arguments.items():
-            np.testing.assert_array_equal(values[0], replayed.arguments[name][row])

@@ -1,94 +1,87 @@
-"""What NPCs remember between decisions, one NPC to a row."""
+"""The memory of many NPCs, and the other forms that one NPC's memory takes."""
 
-from dataclasses import dataclass
-from typing import Self
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from treegen import ir
+from treegen import core, ir, reference
 from treegen.arrays import Array
+from treegen.batch.plans import plan_of
+from treegen.core.memory import MemorySlots
 
-RESULT = ""  # among the arguments, the name of the number that a `returns float` brain gives
-
-
-@dataclass
-class Memory:
-    current: Array  # the last action's position in `Brain.actions` (0 for a float); -1 before the first
-    arguments: dict[str, Array]  # those of the last decision, for `keep`
-    elapsed: Array
-    since: dict[str, Array]
-    picks: Array  # slot by row: the position of the option that is held, or -1
-    ages: Array  # slot by row
-    random_state: Array
-
-    @classmethod
-    def fresh(cls, brain: ir.Brain, seeds: ArrayLike) -> Self:
-        """One NPC for each seed. It times the actions that claims ask about too."""
-        random_state = np.atleast_1d(np.asarray(seeds)).astype(np.uint32)
-        rows = len(random_state)
-        reads = brain.reads_with_claims
-        return cls(
-            current=np.full(rows, -1, np.intp),
-            arguments=blank_arguments(brain, rows),
-            elapsed=np.zeros(rows),
-            since={
-                each.name: np.full(rows, np.inf) for each in brain.actions if ir.Timer(each.name) in reads
-            },
-            picks=np.full((len(brain.chooses), rows), -1, np.intp),
-            ages=np.zeros((len(brain.chooses), rows)),
-            random_state=random_state,
-        )
-
-    def take(self, rows: Array) -> Self:
-        """A copy of some NPCs' memory."""
-        return type(self)(
-            self.current[rows],
-            {name: values[rows] for name, values in self.arguments.items()},
-            self.elapsed[rows],
-            {name: values[rows] for name, values in self.since.items()},
-            self.picks[:, rows],
-            self.ages[:, rows],
-            self.random_state[rows],
-        )
-
-    def arrays(self) -> list[Array]:
-        """Everything that is remembered. The last axis of each runs over the NPCs."""
-        by_name = [*self.arguments.values(), *self.since.values()]
-        return [self.current, self.elapsed, self.picks, self.ages, self.random_state, *by_name]
-
-    def pass_time(self, dt: ArrayLike) -> None:
-        step = seconds(dt)
-        self.elapsed += np.where(self.current >= 0, step, 0.0)
-        self.ages += step
-        for timer in self.since.values():
-            timer += step
-
-    def draw(self, rows: Array) -> Array:
-        """The next number in [0, 1) for some NPCs: a Weyl sequence, mixed by MurmurHash3's finaliser."""
-        bits = self.random_state[rows] + np.uint32(0x9E3779B9)
-        self.random_state[rows] = bits
-        bits = (bits ^ (bits >> 16)) * np.uint32(0x85EBCA6B)
-        bits = (bits ^ (bits >> 13)) * np.uint32(0xC2B2AE35)
-        fractions: Array = (bits ^ (bits >> 16)) / 2.0**32
-        return fractions
+Memory = dict[str, Array]  # a column of 64-bit floats for each of the core's memory slots, by its name
+Saved = Mapping[str, Any]  # as core/memory.py describes it
 
 
-def seconds(dt: ArrayLike) -> Array:
-    """`dt` as the timers take it: a 32-bit float, and 0 where it is negative or unknown."""
-    with np.errstate(over="ignore"):
-        rounded = np.asarray(dt, np.float32).astype(np.float64)
-    return np.where(rounded > 0, rounded, 0.0)
+def fresh_memory(brain: ir.Brain, seeds: ArrayLike) -> Memory:
+    """One NPC for each seed."""
+    plan, seeds = plan_of(brain), np.asarray(seeds, np.float64) % 2**32
+    return {
+        slot.name: seeds if slot.role == "seed" else np.full(len(seeds), plan.number(slot.initial), float)
+        for slot in plan.program.memory
+    }
 
 
-def result_types(brain: ir.Brain) -> dict[str, ir.Type]:
-    return {RESULT: ir.FLOAT} if brain.returns_float else brain.arguments
+def from_saved(brain: ir.Brain, memories: Sequence[Saved]) -> Memory:
+    """Memories that code generated from this very brain has saved."""
+    program = plan_of(brain).program
+    columns = {}
+    for slot in program.memory:
+        values = [saved[slot.name] for saved in memories]
+        numbers = program.enums.get(slot.type)
+        columns[slot.name] = np.array(values if numbers is None else list(map(numbers.get, values)), float)
+    return columns
 
 
-def blank_arguments(brain: ir.Brain, rows: int) -> dict[str, Array]:
-    return {name: np.full(rows, blank(brain, type)) for name, type in result_types(brain).items()}
+def from_reference(brain: ir.Brain, memories: Sequence[reference.Memory]) -> Memory:
+    columns = fresh_memory(brain, [memory.seed for memory in memories])
+    slots = MemorySlots(brain, brain.reads)
+    for row, memory in enumerate(memories if columns else ()):
+        for slot, number in _numbers(brain, slots, memory):
+            if slot is not None:
+                columns[slot.name][row] = number
+    return columns
 
 
-def blank(brain: ir.Brain, type: ir.Type) -> float:
-    """0, false or the first member."""
-    return float(next(iter(brain.numbers[type].values()))) if isinstance(type, ir.EnumType) else 0.0
+def _numbers(
+    brain: ir.Brain, slots: MemorySlots, memory: reference.Memory
+) -> Iterator[tuple[core.Slot | None, float]]:
+    if memory.current is not None:
+        yield slots.last, 1 if brain.returns_float else brain.action_named[memory.current].number
+    yield from ((slots.elapsed, memory.elapsed), (slots.streak, memory.streak))
+    yield from ((slots.arguments[name], value) for name, value in memory.arguments.items())
+    yield from ((slots.since.get(timer), age) for timer, age in memory.since.items())
+    yield from ((slots.states[name], value) for name, value in memory.states.items())
+    for id, (part, age) in memory.held.items():
+        if id in slots.parts:
+            yield slots.parts[id], list(slots.enums[slots.parts[id].type].values())[part]
+            yield slots.ages.get(id), age
+
+
+def to_reference(brain: ir.Brain, columns: Memory, row: int) -> reference.Memory:
+    if not columns:
+        return reference.Memory()
+    slots = MemorySlots(brain, brain.reads)
+
+    def number(slot: core.Slot | None) -> float:
+        return float(columns[slot.name][row]) if slot else 0.0
+
+    actions = {1: ir.RESULT} if brain.returns_float else {each.number: each.name for each in brain.actions}
+    return reference.Memory(
+        seed=int(number(slots.seed)),
+        current=next((name for each, name in actions.items() if each == number(slots.last)), None),
+        arguments={name: number(slot) for name, slot in slots.arguments.items()},
+        elapsed=number(slots.elapsed),
+        streak=int(number(slots.streak)),
+        since={timer: number(slot) for timer, slot in slots.since.items() if not math.isnan(number(slot))},
+        held={
+            id: reference.Held(part, number(slots.ages.get(id)))
+            for id, slot in slots.parts.items()
+            for part, each in enumerate(slots.enums[slot.type].values())
+            if each == number(slot)
+        },
+        states={name: number(slot) for name, slot in slots.states.items()},
+    )

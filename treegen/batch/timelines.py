@@ -1,20 +1,26 @@
 """Replays recorded timelines, where each row's decision depends on the earlier rows of its run.
 
-One row at a time would waste numpy. But an NPC mostly carries on as it was, so its memory can be guessed for
-the next rows, and those decided at once. They count up to the first that leaves another memory than the one
-guessed for the row after it. A bad guess costs time, and never changes a result.
+They go one row at a time, which the generated Python does far sooner than numpy could.
 """
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import repeat
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
-from treegen import ir
+from treegen import ir, reference
 from treegen.arrays import Array
 from treegen.batch.decisions import Decisions, decide
-from treegen.batch.memory import Memory, blank_arguments, seconds
+from treegen.batch.generated import load_python, python_inputs, python_values
+from treegen.batch.machine import Visitor
+from treegen.batch.memory import Saved, fresh_memory, from_saved, to_reference
 from treegen.batch.values import Columns
-from treegen.batch.walker import Visitor
 
-_ROWS_AT_ONCE = 4096
+_ROWS_AT_ONCE = 8192  # as Python's objects
+_MOST_WALKS = 2000
 
 
 def replay(
@@ -25,112 +31,138 @@ def replay(
     dt: Array | None = None,
     seed: int = 0,
     visit: Visitor | None = None,
-    seeds: Array | None = None,
+    memories: Mapping[int, Saved] | None = None,
 ) -> Decisions:
-    """Decides every row. `runs` numbers each row's NPC from 0. NPC n has `seeds[n]`, or else `seed + n`.
+    """Decides every row. `runs` numbers each row's NPC from 0, and NPC n has the seed `seed + n`.
 
-    The runs may be interleaved. With no `runs`, each row is an NPC of its own.
+    The runs may be interleaved. With no `runs`, each row is an NPC of its own. Before a row that is in
+    `memories`, its NPC loads that memory.
     """
-    if not brain.has_memory or not size:
-        return decide(brain, columns, size, visit=visit)
-    runs = np.arange(size) if runs is None else runs
-    player = _Player(brain, columns, np.zeros(size) if dt is None else seconds(dt), visit)
-    by_run = np.argsort(runs, kind="stable")
-    lengths = np.bincount(runs)
-    playing = np.flatnonzero(lengths)
-    ends = np.cumsum(lengths)[playing]
-    memory = Memory.fresh(brain, playing + seed % 2**32 if seeds is None else seeds[playing])
-    player.play_out(by_run, ends - lengths[playing], ends, memory)
-    return player.decisions
+    seconds = 0.0 if dt is None else dt
+    is_timeline = brain.has_memory and size > 0 and (runs is not None or bool(memories))
+    if not is_timeline and (visit or not size or not _scatters_rows(brain)):
+        memory = fresh_memory(brain, np.arange(size) + seed % 2**32) if brain.has_memory else None
+        return decide(brain, columns, size, memory, seconds, visit)
+    player = _Player(brain, columns, size, runs, dt, seed, memories)
+    if visit is None:
+        return player.decide(np.arange(size))
+    return decide(brain, columns, size, player.memory_before(np.arange(size)), seconds, visit)
 
 
-def memory_after(brain: ir.Brain, columns: Columns, rows: Array, dt: Array, memory: Memory) -> Memory:
-    """What one NPC remembers once it has decided some rows, one after the other."""
-    if not brain.has_memory or not len(rows):
-        return memory
-    player = _Player(brain, columns, seconds(dt), None)
-    return player.play_out(rows, np.array([0]), np.array([len(rows)]), memory)
+def memory_before(
+    brain: ir.Brain,
+    columns: Columns,
+    size: int,
+    runs: Array | None,
+    dt: Array | None,
+    seed: int,
+    memories: Mapping[int, Saved] | None,
+    row: int,
+) -> reference.Memory:
+    """What the NPC of one row of a replay remembers, before that row's `dt` passes."""
+    if not brain.has_memory:
+        return reference.Memory()
+    player = _Player(brain, columns, size, runs, dt, seed, memories)
+    player.decide(np.flatnonzero(player.runs[:row] == player.runs[row]))
+    return to_reference(brain, player.memory_before(np.array([row])), 0)
+
+
+def _scatters_rows(brain: ir.Brain) -> bool:
+    """Whether shared trees that may fall through could break the rows into too many groups for numpy."""
+    walks = Counter[str]()
+    for tree in reversed(brain.callees_first):
+        for call in brain.calls[tree.name]:
+            walks[call.tree] += 1 if tree.name in brain.total_trees else walks[tree.name]
+    return any(count > _MOST_WALKS for name, count in walks.items() if name not in brain.total_trees)
 
 
 class _Player:
-    def __init__(self, brain: ir.Brain, columns: Columns, dt: Array, visit: Visitor | None) -> None:
+    def __init__(
+        self,
+        brain: ir.Brain,
+        columns: Columns,
+        size: int,
+        runs: Array | None,
+        dt: Array | None,
+        seed: int,
+        memories: Mapping[int, Saved] | None,
+    ) -> None:
         self.brain = brain
+        self.module, self.names = load_python(brain)
         self.columns = columns
-        self.dt = dt
-        self.visit = visit
-        self.actions = np.zeros(len(dt), np.intp)
-        self.decisions = Decisions(
-            brain, np.zeros(len(dt), np.intp), blank_arguments(brain, len(dt)), self.actions
+        self.runs = np.arange(size) if runs is None else runs
+        self.dt = np.zeros(size) if dt is None else dt
+        self.seed = seed
+        self.loaded = memories or {}
+        self.npcs: dict[int, Any] = {}  # each run's memory
+
+    def decide(self, rows: Array) -> Decisions:
+        brain, decide = self.brain, self.module.decide
+        results = {name: self.names.arguments.get(name, "value") for name in brain.results}
+        found = {field: np.empty(len(rows)) for field in (*results.values(), "rule")}
+        found |= {"action": np.empty(len(rows))} if brain.keeps and brain.actions else {}
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            made = [
+                decide(*inputs, **options) for inputs, options in self._calls(rows[start:][:_ROWS_AT_ONCE])
+            ]
+            for field, column in found.items():
+                column[start : start + len(made)] = np.fromiter(
+                    map(attrgetter(field), made), float, len(made)
+                )
+        arguments = {name: found[field] for name, field in results.items()}
+        return Decisions(brain, found["rule"].astype(np.intp), arguments, found.get("action"))
+
+    def memory_before(self, rows: Array) -> dict[str, Array]:
+        """Decides the rows, and gives what was remembered before each."""
+        parts = []
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            saved = []
+            for inputs, options in self._calls(rows[start:][:_ROWS_AT_ONCE]):
+                saved.append(options["memory"].save())
+                self.module.decide(*inputs, **options)
+            parts.append(from_saved(self.brain, saved))
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+    def _calls(self, rows: Array) -> Iterator[tuple[tuple[Any, ...], dict[str, Any]]]:
+        """The arguments of each row's decision. One dict serves them all, which is quicker."""
+        columns = {name: column[rows] for name, column in self.columns.items()}
+        given = python_inputs(self.brain, columns, len(rows))
+        inputs = zip(*given, strict=True) if given else repeat((), len(rows))
+        options: dict[str, Any] = {}
+        calls = zip(
+            inputs,
+            self._params(columns, len(rows)),
+            self._memories(rows),
+            self.dt[rows].tolist(),
+            strict=True,
         )
+        for values, params, memory, dt in calls:
+            if params is not None:
+                options["params"] = params
+            if memory is not None:
+                options["memory"], options["dt"] = memory, dt
+            yield values, options
 
-    def play_out(self, rows: Array, cursors: Array, ends: Array, memory: Memory) -> Memory:
-        """Plays `rows[cursor:end]` for each NPC, and gives the memory of those that finish last."""
-        reach = 1
-        while True:
-            ahead = np.minimum(cursors[:, None] + np.arange(reach), ends[:, None] - 1)
-            played, memory = self._play(rows[ahead], memory, ends - cursors)
-            if not (still := cursors + played < ends).any():
-                return memory
-            cursors, ends, memory = (cursors + played)[still], ends[still], memory.take(still)
-            reach = max(1, min(max(2 * int(played.max()), reach * 3 // 4), _ROWS_AT_ONCE // len(played)))
+    def _params(self, columns: Columns, size: int) -> list[Any]:
+        """The params of each row in which they change, and None for the others."""
+        found: list[Any] = [None] * size
+        if tuned := [each for each in self.brain.params if each.name in columns]:
+            bits = np.column_stack([columns[each.name] for each in tuned]).astype(np.float64).view(np.int64)
+            changes = np.flatnonzero(np.append(True, (bits[1:] != bits[:-1]).any(axis=1)))
+            values = [python_values(each, columns[each.name][changes], len(changes)) for each in tuned]
+            fields = [self.names.params[each.name] for each in tuned]
+            for row, *given in zip(changes.tolist(), *values, strict=True):
+                found[row] = self.module.Params(**dict(zip(fields, given, strict=True)))
+        return found
 
-    def _play(self, ahead: Array, memory: Memory, rows_left: Array) -> tuple[Array, Memory]:
-        """Given the next rows of each NPC, gives how many of them it got through, and its memory then."""
-        npcs, reach = ahead.shape
-        rows = ahead.ravel()
-        guessed = _carrying_on(memory, self.dt[ahead])
-        after = guessed.take(np.arange(len(rows)))
-        visits: list[tuple[ir.Statement, int, Array]] = []
-        now = {name: column[rows] for name, column in self.columns.items()}
-        made = decide(
-            self.brain,
-            now,
-            len(rows),
-            after,
-            self.dt[rows],
-            self.visit and (lambda *seen: visits.append(seen)),
-        )
-        if not self.brain.keeps:
-            after.arguments = guessed.arguments  # nothing reads them, so they cannot spoil a guess
-        played = np.minimum(_first_surprise(guessed, after, reach) + 1, rows_left)
-        counts = (np.arange(reach) < played[:, None]).ravel()
-        done = rows[counts]
-        self.decisions.rule[done] = made.rule[counts]
-        self.actions[done] = made.action[counts]
-        for name, values in made.arguments.items():
-            self.decisions.arguments[name][done] = values[counts]
-        for statement, part, among in visits:
-            if self.visit and len(among := among[counts[among]]):
-                self.visit(statement, part, rows[among])
-        return played, after.take(np.arange(npcs) * reach + played - 1)
-
-
-def _carrying_on(memory: Memory, dt: Array) -> Memory:
-    """The memory before each of the next rows, if nothing but time changes."""
-    npcs, reach = dt.shape
-    guessed = memory.take(np.repeat(np.arange(npcs), reach))
-
-    def running(timers: Array) -> Array:
-        # `cumsum` adds from left to right, so it rounds as the timers do.
-        steps = np.empty((*timers.shape, reach))
-        steps[..., 0], steps[..., 1:] = timers, dt[:, :-1]
-        return steps.cumsum(axis=-1).reshape(*timers.shape[:-1], npcs * reach)
-
-    guessed.elapsed, guessed.ages = running(memory.elapsed), running(memory.ages)
-    for action, timer in memory.since.items():
-        guessed.since[action] = np.where(guessed.since[action] == 0, 0.0, running(timer))
-    return guessed
-
-
-def _first_surprise(guessed: Memory, after: Memory, reach: int) -> Array:
-    """For each NPC, the first row that left a memory other than the next guess, or else the last row."""
-    size = len(guessed.current)
-    surprising = np.zeros(size, np.bool_)
-    for guess, left in zip(guessed.arrays(), after.arrays(), strict=True):
-        if guess.dtype.kind == "f":  # by their bits, so that NaN equals NaN
-            guess, left = guess.view(np.int64), left.view(np.int64)
-        differs = guess[..., 1:] != left[..., :-1]
-        surprising[:-1] |= differs if differs.ndim == 1 else differs.any(axis=0)
-    surprising[reach - 1 :: reach] = True
-    first: Array = surprising.reshape(-1, reach).argmax(axis=1)
-    return first
+    def _memories(self, rows: Array) -> Iterator[Any]:
+        if not self.brain.has_memory:
+            yield from repeat(None, len(rows))
+            return
+        npcs, loaded = self.npcs, self.loaded
+        for row, run in zip(rows.tolist(), self.runs[rows].tolist(), strict=True):
+            if row in loaded:
+                npcs[run] = self.module.Memory(**loaded[row])
+            elif run not in npcs:
+                npcs[run] = self.module.Memory((self.seed + run) % 2**32)
+            yield npcs[run]

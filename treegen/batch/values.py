@@ -1,180 +1,170 @@
-"""Evaluates expressions over columns, to the numeric model in docs/language.md."""
+"""The core's slots and expressions, over columns."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from typing import Any
+from functools import reduce
+from typing import assert_never
 
 import numpy as np
 
-from treegen import ir
+from treegen import core, ir
 from treegen.arrays import Array
-from treegen.batch.memory import Memory, blank
+from treegen.batch.plans import Plan
+from treegen.batch.selections import Selection, Value
 from treegen.ir.numbers import INT_MAX, INT_MIN
 
 Columns = Mapping[str, Array]
-Value = Any  # an array with an entry for each of the rows, or one numpy scalar that stands for them all
 
 _BOOL, _FLOAT32 = np.dtype(np.bool_), np.dtype(np.float32)
-_COMPARISONS = {
-    "==": np.equal,
-    "!=": np.not_equal,
-    "<": np.less,
-    "<=": np.less_equal,
-    ">": np.greater,
-    ">=": np.greater_equal,
-}
-_OPERATORS: dict[str, Callable[[Value, Value], Value]] = {
+_COMPARISONS = {"==": np.equal, "<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
+
+
+# Spelled out, since numpy leaves it open which of 0.0 and -0.0 is the smaller.
+def _min(a: Value, b: Value) -> Value:
+    return np.where((b < a) | np.isnan(b), b, a)
+
+
+def _max(a: Value, b: Value) -> Value:
+    return np.where((b > a) | np.isnan(b), b, a)
+
+
+def _floor_divide(a: Value, b: Value) -> Value:
+    return np.where(b == 0, np.nan, np.floor(a / b) + 0.0)
+
+
+# A function that is not here is worked out a row at a time.
+_OPERATIONS: dict[str, Callable[..., Value]] = {
+    **{name: np.vectorize(function.compute, [float]) for name, function in ir.FUNCTIONS.items()},
     "+": np.add,
     "-": np.subtract,
     "*": np.multiply,
     "/": np.divide,
-    # Spelled out, since numpy leaves it open which of 0.0 and -0.0 is the smaller.
-    "min": lambda left, right: np.where((right < left) | np.isnan(right), right, left),
-    "max": lambda left, right: np.where((right > left) | np.isnan(right), right, left),
+    "negate": np.negative,
+    "floor_divide": _floor_divide,
+    "modulo": lambda a, b: a - _floor_divide(a, b) * b,
+    "abs": np.abs,
+    "min": _min,
+    "max": _max,
+    "clamp": lambda x, low, high: _min(_max(x, low), high),
+    "floor": lambda x: np.floor(x) + 0.0,
+    "sqrt": np.sqrt,
 }
 
 
-class Frame:
-    """What expressions see during one decision of each row. Time has already been added to the memory."""
+class Evaluator(ABC):
+    """It never changes an array in place, so values may share them."""
 
-    def __init__(self, brain: ir.Brain, columns: Columns, size: int, memory: Memory | None = None) -> None:
-        self.brain = brain
+    def __init__(self, plan: Plan, columns: Columns, size: int) -> None:
+        self.plan = plan
         self.size = size
-        self._columns = columns
-        self._memory = memory
-        self._named: dict[str, Value] = {}
-        self._whole: Frame | None = None
-        self.rows: Array | None = None  # positions in the whole frame, for a narrowed one
+        self.columns = columns
+        self.slots: dict[core.Slot, Value] = {}  # for all the rows, of all but the inputs and params
 
-    def narrowed(self, rows: Array) -> "Frame":
-        """The same view of fewer rows, which are positions in the whole frame."""
-        part = Frame(self.brain, self._columns, len(rows), self._memory)
-        part._whole, part.rows = self._whole or self, rows
-        return part
+    @abstractmethod
+    def call(self, function: core.Function, arguments: list[Value], rows: Selection) -> Value: ...
 
-    def evaluate(self, expr: ir.Expr) -> Array:
-        """An expression's value in each row, as it would be compared: 64-bit floats, with NaN for unknown."""
-        with np.errstate(all="ignore"):
-            return np.broadcast_to(self.rounded(expr), self.size).astype(np.float64)
-
-    def holds(self, condition: ir.Expr) -> Value:
-        value = self._exact(condition)
-        return value if value.dtype == _BOOL else value == 1
-
-    def rounded(self, expr: ir.Expr) -> Value:
-        value = self._exact(expr)
-        return value if value.dtype == _FLOAT32 or expr.type is not ir.FLOAT else value.astype(np.float32)
-
-    def passed(self, expr: ir.Expr, type: ir.Type) -> Value:
-        """An expression as an argument or a result. Only a float can carry an unknown out of a brain."""
-        if type is ir.BOOL:
-            return self.holds(expr)
-        value = self._wide(expr)
-        if type is ir.FLOAT:
-            return value.astype(np.float32)
-        # Adding 0.0 turns -0.0, which no int has, into 0.
-        return np.where(np.isnan(value), blank(self.brain, type), np.clip(value, INT_MIN, INT_MAX)) + 0.0
-
-    def _wide(self, expr: ir.Expr) -> Value:
-        return self._exact(expr).astype(np.float64, copy=False)
-
-    def _exact(self, expr: ir.Expr) -> Value:
+    def value(self, expr: core.Expr, rows: Selection) -> Value:
+        """A value for each row of the window, of which only those of `rows` mean anything."""
         match expr:
-            case ir.Ref():
-                return self._named[expr.name] if expr.name in self._named else self._load(expr.name)
-            case ir.Compare():
-                op, first, right = expr.op, self.rounded(expr.left), expr.right
-                if isinstance(right, ir.Literal):
-                    return _COMPARISONS[op](first, _constant(self.brain.number_of(right), first))
-                return _COMPARISONS[op](first, self.rounded(right))
-            case ir.Literal():
-                return np.float64(self.brain.number_of(expr))
-            case ir.Logic(joiner, operands):
-                join = np.logical_and if joiner == "and" else np.logical_or
-                result = self.holds(operands[0])
-                for operand in operands[1:]:
-                    result = join(result, self.holds(operand))
-                return result
-            case ir.Not(operand):
-                return ~self.holds(operand)
-            case ir.In(operand, options):
-                return _among(self.rounded(operand), [self.brain.number_of(each) for each in options])
-            case ir.IsUnknown(operand):
-                return np.isnan(self._exact(operand))
-            case ir.Arithmetic(sign, left, right) | ir.Apply(sign, (left, right)):
-                return _OPERATORS[sign](self._wide(left), self._wide(right))
-            case ir.Apply("clamp", (value, low, high)):
-                return self._exact(ir.Apply("min", (ir.Apply("max", (value, low)), high)))
-            case ir.Negate(operand) | ir.Apply("abs", (operand,)):
-                return (np.abs if isinstance(expr, ir.Apply) else np.negative)(self._wide(operand))
-        return self._remembered(expr)
+            case core.Load():
+                return self._load(expr.slot, rows)
+            case core.Compare():
+                left, right = self.value(expr.left, rows), expr.right
+                if isinstance(right, core.Constant):
+                    return _COMPARISONS[expr.op](left, _beside(left, self.plan.number(right)))
+                return _COMPARISONS[expr.op](left, self.value(right, rows))
+            case core.Constant():
+                kind = np.bool_ if isinstance(expr.value, bool) else np.float64
+                return kind(self.plan.number(expr))
+            case core.Logic():
+                join = np.logical_and if expr.op == "and" else np.logical_or
+                return reduce(join, [self.value(each, rows) for each in expr.operands])
+            case core.Not():
+                return np.logical_not(self.value(expr.operand, rows))
+            case core.Among():
+                return _among(self.value(expr.operand, rows), list(map(self.plan.number, expr.options)))
+            case core.IsUnknown():
+                return np.isnan(self.value(expr.operand, rows))
+            case core.Apply():
+                arguments = [self.value(each, rows).astype(np.float64, copy=False) for each in expr.arguments]
+                return _OPERATIONS[expr.op](*arguments)
+            case core.Round():
+                return self.value(expr.operand, rows).astype(np.float32)
+            case core.Saturate():
+                whole = self.value(expr.operand, rows).astype(np.float64, copy=False)
+                return np.where(np.isnan(whole), 0, np.clip(whole, INT_MIN, INT_MAX)) + 0.0
+            case core.Select():
+                return np.where(*[self.value(each, rows) for each in core.operands(expr)])
+            case core.Field():
+                return self._field(expr, rows)
+            case core.Call():
+                arguments = [self.value(each, rows) for each in expr.arguments]
+                return self.call(self.plan.program.functions[expr.function], arguments, rows)
+            case _:
+                assert_never(expr)
 
-    def _remembered(self, expr: ir.Current | ir.Timer) -> Value:
-        memory = self._memory
-        assert memory is not None
-        if isinstance(expr, ir.Timer):
-            return self.own(memory.elapsed if expr.action is None else memory.since[expr.action])
-        numbers = np.array([*self.brain.numbers[ir.ACTION].values(), np.nan])
-        return numbers[self.own(memory.current)]
-
-    def own(self, value: Value) -> Value:
-        """This frame's share of a value of the whole frame."""
-        if self.rows is None or value.ndim == 0:
-            return value
-        # `take` is the quicker, but it would first copy the whole of a strided column.
-        return value.take(self.rows) if value.flags.c_contiguous else value[self.rows]
-
-    def _load(self, name: str) -> Value:
-        declared = self.brain.values[name]
-        if isinstance(declared, ir.Let):
-            whole = self._whole or self
-            whole._load_let(declared)
-            value = self.own(whole._named[name])
-        elif isinstance(declared, ir.Param) and name not in self._columns:
-            value = self.rounded(declared.default)
+    def declare(self, slot: core.Slot, value: Value, rows: Selection) -> None:
+        if rows.window.rows is None or not value.ndim:
+            self.slots[slot] = value
         else:
-            value = self.own(self._columns[name])
-            if declared.type is ir.FLOAT:
-                value = np.ascontiguousarray(value, np.float32)
-            elif isinstance(declared.type, ir.EnumType):
-                known = _among(value, list(self.brain.numbers[declared.type].values()))
-                value = value if known.all() else np.where(known, value, np.nan)
-        self._named[name] = value
-        return value
+            self.slots[slot] = np.zeros(self.size, value.dtype)
+            self.slots[slot][rows.window.rows] = value
 
-    def _load_let(self, wanted: ir.Let) -> None:
-        # A stack of our own, since lets may build on each other thousands deep.
-        pending = [wanted]
-        while pending:
-            let = pending[-1]
-            if let.name in self._named:
-                pending.pop()
-                continue
-            used = (
-                self.brain.values[each.name]
-                for each in ir.subexpressions(let.value)
-                if isinstance(each, ir.Ref)
-            )
-            if missing := [
-                each for each in used if isinstance(each, ir.Let) and each.name not in self._named
-            ]:
-                pending += missing
+    def assign(self, slot: core.Slot, value: Value, rows: Selection) -> None:
+        if rows.window.rows is None:
+            self.slots[slot] = np.where(rows.mask, value, self.slots[slot])
+        else:
+            self.slots[slot] = np.full(self.size, self.slots[slot], np.float64)
+            self.slots[slot][rows.rows] = rows.picked(value)
+
+    def _load(self, slot: core.Slot, rows: Selection) -> Value:
+        if slot.home not in ("input", "param"):
+            return rows.window.own(self.slots[slot])
+        if slot not in rows.window.given:
+            brain = self.plan.program.brain
+            if slot.home == "param" and slot.name not in self.columns:
+                param = brain.values[slot.name]
+                assert isinstance(param, ir.Param)
+                given = np.float64(brain.number_of(param.default))
             else:
-                self._named[let.name] = (self.holds if let.type is ir.BOOL else self.rounded)(let.value)
+                given = rows.window.own(self.columns[slot.name])
+            rows.window.given[slot] = self._taken(slot, given)
+        return rows.window.given[slot]
+
+    def _field(self, field: core.Field, rows: Selection) -> Value:
+        assert field.item.list
+        items = self.columns[f"{field.item.list.name}.{field.field.name}"]
+        position = rows.window.own(self.slots[field.item])
+        if not position.ndim:
+            return self._taken(field.field, rows.window.own(items[:, int(position)]))
+        each_row = np.arange(self.size) if rows.window.rows is None else rows.window.rows
+        return self._taken(field.field, items[each_row, np.fmax(position, 0).astype(np.intp)])
+
+    def _taken(self, slot: core.Slot, given: Value) -> Value:
+        """A value that the game set, as its type says."""
+        if slot.type is ir.FLOAT:
+            return np.asarray(given, np.float32, order="C")
+        if isinstance(slot.type, ir.EnumType):
+            known = _among(given, list(self.plan.program.enums[slot.type].values()))
+            return given if known.all() else np.where(known, given, np.nan)
+        return given
+
+
+def truth(condition: Value) -> Value:
+    """A condition that is known, as bools."""
+    return condition.astype(_BOOL, copy=False)
 
 
 def _among(value: Value, numbers: list[float]) -> Value:
     if len(numbers) > 16:
         return np.isin(value, np.array(numbers, np.float64))
-    found = value == _constant(numbers[0], value)
-    for number in numbers[1:]:
-        found = found | (value == _constant(number, value))
-    return found
+    return reduce(np.logical_or, [value == _beside(value, number) for number in numbers])
 
 
-def _constant(number: float, column: Value) -> Value:
+def _beside(column: Value, number: float) -> Value:
     """A number to compare with. It takes the column's own type where that loses nothing, to spare a cast."""
     if column.dtype == _FLOAT32:
-        if isinstance(number, float) or abs(number) <= 2**24:
+        if abs(number) < 2**24 and float(np.float32(number)) == number:
             return number
     elif column.dtype.kind in "iu" and isinstance(number, int):
         return number

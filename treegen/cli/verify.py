@@ -1,4 +1,4 @@
-"""`treegen verify`: runs the generated code of each target against the interpreter."""
+"""`treegen verify`: runs the generated code of each target against the reference."""
 
 import os
 from pathlib import Path
@@ -16,9 +16,10 @@ from treegen.project.marks import generated_from
 from treegen.project.settings import nearest_project
 from treegen.tables import ReadOptions, Table, bind, read_table
 from treegen.verify import toolchain
-from treegen.verify.comparison import RUNNERS, compare
+from treegen.verify.comparison import compare
 from treegen.verify.probes import Probes, make_probes
 from treegen.verify.report import report
+from treegen.verify.runners import RUNNERS
 
 _MOST_RECORDED_VALUES = 100_000_000  # a harness reads its probes at once, and .NET stops at 2 GB
 
@@ -45,10 +46,11 @@ def command(
     seed: int,
     read_options: ReadOptions,
 ) -> None:
-    """Run each target's generated code against the interpreter.
+    """Run each target's generated code against the reference.
 
-    The inputs reach each rule, sit on and beside each threshold, and include unknowns, changed params and
-    timelines. The rows of DATA are added to them. In a project, each target that it builds must run.
+    The inputs reach each rule, sit on and beside each threshold, and include unknowns, changed params,
+    lists, states and timelines. The rows of DATA are added to them. In a project, each target that it builds
+    must run.
     """
     *rules, data = files if len(files) > 1 and _is_table(files[-1]) else (*files, None)
     paths = named_or_project([each for each in rules if each])
@@ -101,11 +103,14 @@ def _verify(
 
 
 def _recorded(brain: ir.Brain, table: Table) -> tuple[Probes, Array]:
-    most_rows = _MOST_RECORDED_VALUES // (len(brain.inputs) + len(brain.params) + len(brain.arguments) + 3)
+    columns, notices = bind(table, brain)
+    width = len(brain.inputs) + len(brain.params) + len(brain.states) + len(brain.arguments) + 3
+    for name, record in brain.record_of.items():
+        width += 1 + len(record.fields) * int(columns[name].max(initial=0) if name in columns else 0)
+    most_rows = _MOST_RECORDED_VALUES // width
     if table.size > most_rows:
         message = f"verify takes at most {most_rows:,} rows for this brain, and the table has {table.size:,}"
         raise error(message, Span(table.name), "split the table, and verify each part")
-    columns, notices = bind(table, brain)
     probes, rows = Probes.from_columns(brain, columns, table.size, table.runs, table.dt)
     if left_out := table.size - len(rows):
         message = f"left out {counted(left_out, 'row')} with a value that its int or bool input cannot hold"

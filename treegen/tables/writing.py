@@ -7,7 +7,7 @@ import numpy as np
 from treegen import ir
 from treegen.arrays import Array
 from treegen.batch import Decisions
-from treegen.batch.memory import RESULT
+from treegen.ir import RESULT
 from treegen.ir.labels import csv_cell
 
 _ROWS_AT_A_TIME = 100_000

@@ -1,7 +1,6 @@
-"""Runs every target on the same probes, and finds the rows where one differs from the interpreter."""
+"""Runs every target on the same probes, and finds the rows where one differs from the reference."""
 
-import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,27 +9,11 @@ from typing import NamedTuple
 from treegen.arrays import Array
 from treegen.verify.exchange import Results, expected_results, read_results
 from treegen.verify.probes import Probes
-from treegen.verify.runners import csharp, csharp_json, javascript, python
-from treegen.verify.runners.workspace import Workspace
-from treegen.verify.toolchain import RUNTIMES, MissingToolError, ProgramError, Toolchain, execute
+from treegen.verify.runners import RUNNERS
+from treegen.verify.runners.workspace import Runner, Workspace
+from treegen.verify.toolchain import MissingToolError, ProgramError, Toolchain
 
 Failure = MissingToolError | ProgramError
-
-
-class Runner(NamedTuple):
-    name: str
-    target: str
-    tools: tuple[str, ...]
-    build: Callable[[Workspace], Path]
-    runtimes: tuple[str, ...] = ("",)
-
-
-RUNNERS = PYTHON, CSHARP, CSHARP_JSON, JAVASCRIPT = (
-    Runner("Python", "python", (), python.build),
-    Runner("C#", "csharp", ("dotnet", "mono"), csharp.build, RUNTIMES),
-    Runner("JSON in C#", "json", ("dotnet", "mono"), csharp_json.build, RUNTIMES),
-    Runner("JSON in JavaScript", "json", ("node",), javascript.build),
-)
 
 
 class Outcome(NamedTuple):
@@ -73,12 +56,12 @@ def compare(
         for runner in runners:
             workspace.generate(runner.target)
             running[runner] = pool.submit(_run, runner, workspace, culture)
-        comparisons = [Comparison(probes, expected_results(probes.decisions()), []) for probes in batch]
+        comparisons = [Comparison(probes, expected_results(probes), []) for probes in batch]
         for runner, run in running.items():
             for runtime, written in run.result().items():
-                for case, (_, expected, outcomes) in enumerate(comparisons):
+                for case, (probes, expected, outcomes) in enumerate(comparisons):
                     if isinstance(written, str):
-                        results = read_results(workspace.folder / str(case) / written, expected)
+                        results = read_results(workspace.folder / str(case) / written, probes.brain, expected)
                         outcomes.append(Outcome(runner, runtime, results, results.differences(expected)))
                     else:
                         outcomes.append(Outcome(runner, runtime, written))
@@ -96,16 +79,7 @@ def _run(runner: Runner, workspace: Workspace, culture: str) -> dict[str, str | 
     for number, runtime in enumerate(runner.runtimes):
         found[runtime] = name = f"{program.name}.{number}.bin"
         try:
-            if runner is PYTHON:
-                # Isolated and without site-packages, it can import the standard library alone.
-                execute([sys.executable, "-I", "-S", "-B", "-W", "error", program, name])
-            elif runner is JAVASCRIPT:
-                workspace.toolchain.run_node(program, [name])
-            else:
-                # A short run would see only the unoptimised first tier, which no game stays on.
-                workspace.toolchain.run(
-                    program, runtime, [name, culture] if culture else [name], tiered=False
-                )
+            runner.run(workspace.toolchain, program, runtime, [name, culture] if culture else [name])
         except (MissingToolError, ProgramError) as failure:
             found[runtime] = failure
     return found

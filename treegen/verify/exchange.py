@@ -1,10 +1,15 @@
 """The files that a harness reads and writes: little-endian doubles, so that no number passes through text.
 
-A probe is its seed, its `dt`, a flag, and then the inputs and params. The flag is 1 where the params are the
-defaults, which the harness then leaves out.
+The probes start with their count. Each is then, in order:
 
-A result is its rule, its action's number, its label, and then the arguments or the value. The label is a
-position among the texts that follow the results, each as a length and its UTF-16 units. Where a decision
+- a seed for a new NPC, or -1 to go on with the last one;
+- `dt`;
+- 1 where the params are the defaults, which the harness then leaves out, and otherwise 0;
+- each input but the lists, each param, and each state, which the harness sets unless it is NaN;
+- for each list, its count and then each field of each item.
+
+A result is its rule, its action's number, its label, each of `Brain.results`, and each state. The label is a
+position among the texts that follow the results, each as a length and its UTF-8 bytes. Where a decision
 threw, the rule is THREW and the text is the exception. The last number is the bytes that deciding allocated.
 """
 
@@ -13,8 +18,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treegen import ir
 from treegen.arrays import Array
-from treegen.batch import Decisions
 from treegen.verify.probes import Probes
 
 RULE, ACTION, LABEL, FIRST_ARGUMENT = range(4)
@@ -38,24 +43,42 @@ class Results(NamedTuple):
         return np.flatnonzero(~same.all(axis=1))
 
 
-def expected_results(decisions: Decisions) -> Results:
-    actions = decisions.brain.actions
-    numbers = np.array([action.number for action in actions] or [0], np.float64)
-    columns = [decisions.rule, numbers[decisions.action], decisions.action, *decisions.arguments.values()]
-    return Results(np.column_stack(columns), [action.name for action in actions] or [""])
+def expected_results(probes: Probes) -> Results:
+    brain = probes.brain
+    actions = {each.name: (each.number, at) for at, each in enumerate(brain.actions)} or {ir.RESULT: (0, 0)}
+    fresh = {state.name: brain.starting_value(state) for state in brain.states}
+    rows = np.empty((len(probes), FIRST_ARGUMENT + len(brain.results) + len(fresh)))
+    for row, (made, memory) in enumerate(probes.decisions()):
+        rows[row] = (
+            made.rule,
+            *actions[made.action],
+            *made.arguments.values(),
+            *(fresh | memory.states).values(),
+        )
+    return Results(_with_rounded_states(rows, brain), list(actions))
 
 
 def write_probes(path: Path, probes: Probes) -> None:
-    np.column_stack([probes.seeds, probes.dt, probes.has_default_params(), probes.values]).astype(
-        "<f8"
-    ).tofile(path)
+    table = np.column_stack([probes.seeds, probes.dt, probes.has_default_params(), probes.values])
+    numbers = [np.array([len(probes)])]
+    for row, *lists in zip(table, *probes.lists.values(), strict=True):
+        numbers += (row, *(part for items in lists for part in (np.array([len(items)]), items.ravel())))
+    np.concatenate(numbers, dtype="<f8").tofile(path)
 
 
-def read_results(path: Path, like: Results) -> Results:
+def read_results(path: Path, brain: ir.Brain, like: Results) -> Results:
     numbers = np.fromfile(path, "<f8")
     rows, rest = numbers[: like.rows.size].reshape(like.rows.shape), numbers[like.rows.size : -1]
     texts = []
     while len(rest):
-        units, rest = rest[1 : int(rest[0]) + 1], rest[int(rest[0]) + 1 :]
-        texts.append(units.astype("<u2").tobytes().decode("utf-16-le", "replace"))
-    return Results(rows, texts, int(numbers[-1]))
+        text, rest = rest[1 : int(rest[0]) + 1], rest[int(rest[0]) + 1 :]
+        texts.append(text.astype(np.uint8).tobytes().decode("utf-8", "replace"))
+    return Results(_with_rounded_states(rows, brain), texts, int(numbers[-1]))
+
+
+def _with_rounded_states(rows: Array, brain: ir.Brain) -> Array:
+    """A float state is compared as the rules see it, since a target may round it when set or when read."""
+    floats = [at - len(brain.states) for at, state in enumerate(brain.states) if state.type is ir.FLOAT]
+    with np.errstate(over="ignore"):
+        rows[:, floats] = rows[:, floats].astype(np.float32)
+    return rows

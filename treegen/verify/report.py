@@ -1,7 +1,7 @@
 """A comparison in words."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
@@ -11,12 +11,13 @@ from treegen.ir.notation import name_text
 from treegen.ir.numbers import to_float32
 from treegen.reference.paths import place_text, shown
 from treegen.verify.comparison import Comparison, Outcome
-from treegen.verify.exchange import ACTION, FIRST_ARGUMENT, LABEL, RULE, THREW, Results
+from treegen.verify.exchange import RULE, THREW, Results
 from treegen.verify.probes import Probes
-from treegen.verify.probes.timelines import CONTINUES, settable
+from treegen.verify.probes.timelines import CONTINUES, Settable, inputs_and_params
 
 _MOST_EXAMPLES = 3
 _MOST_STEPS = 30
+_MOST_ITEMS = 40
 _FAILURE_LINES = 6  # from each end: a compiler puts the cause first, and Python last
 
 
@@ -58,9 +59,9 @@ def _verdict(outcome: Outcome) -> str:
 def _summary(outcomes: list[Outcome]) -> str:
     ran = [outcome for outcome in outcomes if outcome.was_run]
     if faulty := sum(not outcome.agrees for outcome in ran):
-        return f"{faulty} of {len(ran)} did not match the interpreter. The rules are not at fault."
+        return f"{faulty} of {len(ran)} did not match the reference. The rules are not at fault."
     if len(ran) == len(outcomes):
-        return "No difference from the interpreter."
+        return "No difference from the reference."
     return f"Only {len(ran)} of {len(outcomes)} could be run here. The others are NOT verified."
 
 
@@ -79,8 +80,8 @@ def _details(comparison: Comparison, outcome: Outcome, origin: Callable[[int], s
     firsts = np.sort(np.unique(expected.rows[rows, RULE], return_index=True)[1])
     for row in rows[firsts[:_MOST_EXAMPLES]].tolist():
         yield from _situation(probes, row, origin(row))
-        yield f"  interpreter: {_result_text(probes.brain, expected, row)}"
-        yield f"  generated:   {_result_text(probes.brain, outcome.results, row)}"
+        yield f"  reference: {_result_text(probes.brain, expected, row)}"
+        yield f"  generated: {_result_text(probes.brain, outcome.results, row)}"
 
 
 def _situation(probes: Probes, row: int, origin: str) -> Iterator[str]:
@@ -93,31 +94,40 @@ def _situation(probes: Probes, row: int, origin: str) -> Iterator[str]:
     if len(timeline) > _MOST_STEPS:
         yield f"after {len(timeline) - _MOST_STEPS:,} earlier decisions"
     for step in timeline[-_MOST_STEPS:]:
-        values = [
-            f"{name_text(each.name)} = {_exact_text(brain, each.type, value)}"
-            for each, value in zip(settable(brain), probes.values[step].tolist(), strict=True)
-            if brain.uses(each)
-        ]
+        given = probes.given(step)
+        values = [_setting(brain, each, given) for each in inputs_and_params(brain) if brain.uses(each)]
+        for name, record in brain.record_of.items():
+            items = (
+                ", ".join(_setting(brain, field, item) for field in record.fields) for item in given[name]
+            )
+            values.append(f"{name_text(name)} = [{listing([f'({item})' for item in items], _MOST_ITEMS)}]")
+        values += [_setting(brain, each, given) for each in brain.states if not math.isnan(given[each.name])]
         values += [f"dt = {_exact_text(brain, ir.FLOAT, float(probes.dt[step]))}"] * brain.has_memory
         yield f"given {', '.join(values) or 'any inputs'}"
 
 
+def _setting(brain: ir.Brain, declared: Settable, values: Mapping[str, float]) -> str:
+    return f"{name_text(declared.name)} = {_exact_text(brain, declared.type, values[declared.name])}"
+
+
 def _result_text(brain: ir.Brain, results: Results, row: int) -> str:
-    numbers = results.rows[row].tolist()
-    label = results.texts[int(numbers[LABEL])]
-    if numbers[RULE] == THREW:
+    rule, action, position, *numbers = results.rows[row].tolist()
+    label = results.texts[int(position)]
+    if rule == THREW:
         return f"throws {label}"
     if brain.returns_float:
-        decision = _exact_text(brain, ir.FLOAT, numbers[FIRST_ARGUMENT])
+        decision = _exact_text(brain, ir.FLOAT, numbers[0])
     else:
         arguments = ", ".join(
             f"{name_text(name)}: {_exact_text(brain, type, value)}"
-            for (name, type), value in zip(brain.arguments.items(), numbers[FIRST_ARGUMENT:], strict=True)
+            for (name, type), value in zip(brain.arguments.items(), numbers, strict=False)
         )
         decision = name_text(label) + (f"({arguments})" if arguments else "")
-        if brain.numbers[ir.ACTION].get(label) != numbers[ACTION]:
-            decision += f" as action number {numbers[ACTION]:.0f}"
-    return f"{decision} by {_rule_text(brain, numbers[RULE])}"
+        if brain.numbers[ir.ACTION].get(label) != action:
+            decision += f" as action number {action:.0f}"
+    after = zip(brain.states, numbers[len(brain.results) :], strict=True)
+    states = ", ".join(_setting(brain, state, {state.name: value}) for state, value in after)
+    return f"{decision}{states and f' then {states}'} by {_rule_text(brain, rule)}"
 
 
 def _rule_text(brain: ir.Brain, number: float) -> str:

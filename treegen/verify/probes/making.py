@@ -1,37 +1,40 @@
 """Puts a brain's probes together: those that are aimed, and random ones around them."""
 
+import math
+
 import numpy as np
 
 from treegen import ir
 from treegen.arrays import Array
-from treegen.verify.probes.chasing import chase
-from treegen.verify.probes.numbers import beside
+from treegen.batch.narrowing import watched_of
+from treegen.verify.probes.dependence import Dependence
 from treegen.verify.probes.search import Search
-from treegen.verify.probes.space import DT, Space
-from treegen.verify.probes.steering import Steering
+from treegen.verify.probes.space import DT, PAST, Space
 from treegen.verify.probes.timelines import Probes
 
-_WANDERING_STEPS, _WAITING_STEPS = 24, 8
+_WANDERING_STEPS, _LONGEST_STREAK = 24, 1000
 
 
-def make_probes(brain: ir.Brain, seed: int = 0, random_rows: int = 10_000) -> Probes:
-    """Rows that reach the rules and sit on and beside the thresholds, and about so many random ones."""
+def make_probes(brain: ir.Brain, seed: int = 0, random_rows: int = 10_000, rounds: int = 400) -> Probes:
+    """Rows that reach the rules and sit on both sides of the thresholds, and about so many random ones."""
     with np.errstate(all="ignore"):
-        space = Space(brain, np.random.default_rng(seed))
-        steering = Steering(space)
-        search = Search(steering)
-        search.run(_first_rows(space, max(random_rows // 10, 64)))
-        if found := chase(steering, search.examples, most_steps=random_rows // 2):
-            search.run(np.array(found))
+        dependence = Dependence(watched_of(brain))
+        landmarks = dependence.landmarks()
+        space = Space(brain, landmarks, np.random.default_rng(seed))
+        search = Search(space, dependence)
+        search.run(_first_rows(space, max(random_rows // 10, 256)), rounds)
 
         examples = np.array(list(search.examples.values()))
-        half = random_rows // 2
-        nearby = space.shaken(examples[np.arange(max(half, len(examples))) % len(examples)])
-        probes = space.probes(np.concatenate([*search.kept, nearby])[:, None])
+        share = random_rows // (6 if brain.has_memory else 2)  # a row comes after a past of a few more
+        nearby = space.shaken(space.random.permutation(examples)[np.arange(share) % len(examples)])
+        probes = space.probes(np.concatenate([list(search.kept.values()), nearby])[:, None])
+        for each in brain.lists:
+            probes += _with_long_list(space, examples, each, random_rows)
         if not brain.has_memory:
-            return probes + space.probes(space.rows(half)[:, None])
-        wandering = _wandering(space, examples, half // _WANDERING_STEPS + 1)
-        return probes + space.probes(wandering) + space.probes(_waiting(space, search))
+            return probes + space.probes(space.rows(share)[:, None])
+        probes += space.probes(_wandering(space, examples, random_rows // 2 // _WANDERING_STEPS + 1))
+        streaks = [length for length in landmarks.get("streak", ()) if 0 < length <= _LONGEST_STREAK]
+        return probes + space.probes(_lasting(space, examples, int(max(streaks, default=3)) + 3, random_rows))
 
 
 def _first_rows(space: Space, count: int) -> Array:
@@ -40,23 +43,34 @@ def _first_rows(space: Space, count: int) -> Array:
     return np.concatenate([space.rows(count), space.shaken(blank), blank[:1]])
 
 
+def _with_long_list(space: Space, examples: Array, listed: ir.ListInput, random_rows: int) -> Probes:
+    """Rows in which a list is full, or longer than declared."""
+    count = 3 + random_rows // (20 * listed.size)
+    probes = space.probes(examples[space.random.integers(len(examples), size=(count, 1))])
+    ends = [*np.flatnonzero(probes.seeds >= 0)[1:], len(probes)]
+    for at, end in enumerate(ends):
+        length = (listed.size, listed.size + 1, listed.size + 9)[at % 3]
+        fields = [space.sample(column, length) for column in space.items[listed.name][0]]
+        probes.lists[listed.name][end - 1] = np.column_stack(fields)
+    return probes
+
+
 def _wandering(space: Space, examples: Array, count: int) -> Array:
-    """Timelines in which the situation often lasts, so that timers run and picks hold."""
+    """Timelines in which the situation often lasts, so that timers run, states move and picks hold."""
     steps = [examples[space.random.integers(len(examples), size=count)]]
     restlessness = space.random.uniform(0, 1, (count, 1))
     while len(steps) < _WANDERING_STEPS:
         elsewhere = space.shaken(examples[space.random.integers(len(examples), size=count)], 0.3)
         steps.append(np.where(space.random.random((count, 1)) < restlessness, elsewhere, steps[-1]))
         steps[-1][:, DT] = space.sample(DT, count)
+        is_set = space.random.random((count, 1)) < 0.2
+        steps[-1][:, space.states] = np.where(is_set, steps[-1][:, space.states], math.nan)
     return np.stack(steps, axis=1)
 
 
-def _waiting(space: Space, search: Search) -> Array:
-    """Timelines that come back to a `choose` after just its period, or a little more or less."""
-    timelines = []
-    for choose in space.brain.chooses:
-        if choose.period is not None and (start := search.row_at(choose)) is not None:
-            for dt in beside(choose.period, ir.FLOAT):
-                timelines.append(np.tile(start, (_WAITING_STEPS, 1)))
-                timelines[-1][1:, DT] = dt
-    return np.reshape(timelines, (-1, _WAITING_STEPS, len(space.blank_row())))
+def _lasting(space: Space, examples: Array, length: int, random_rows: int) -> Array:
+    """Timelines in which nothing changes but time, which no search by one step at a time would find."""
+    starts = space.random.permutation(examples)[: 1 + random_rows // length // 2]
+    timelines = np.repeat(starts[:, None], length, axis=1)
+    timelines[:, 1:, [*space.states, PAST]] = math.nan
+    return timelines

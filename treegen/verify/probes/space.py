@@ -1,44 +1,31 @@
-"""Everything that one decision depends on, as a row of numbers that a search can change."""
+"""Everything that one decision depends on, as a row of numbers that a search can change.
+
+A row is the inputs, the params, the states that the game sets, each list's count and room for its items,
+`dt`, and a position in `Space.pasts`.
+"""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import fields
+from collections.abc import Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from treegen import ir
+from treegen import core, ir
 from treegen.arrays import Array
-from treegen.batch import Decisions, Frame, Memory, Visitor, decide
-from treegen.batch.memory import blank
+from treegen.batch.memory import Memory, fresh_memory
+from treegen.batch.plans import plan_of
 from treegen.ir.numbers import INT_MAX, INT_MIN
-from treegen.verify.probes.numbers import assorted, beside, outsider
-from treegen.verify.probes.timelines import CONTINUES, Probes, is_optional, settable
+from treegen.verify.probes.numbers import assorted, outsider
+from treegen.verify.probes.timelines import CONTINUES, Probes, Settable, is_optional, settable
 
-# A row is the inputs, the params, `dt`, and a position in `Space.pasts`.
 DT, PAST = -2, -1
 
 _POOL_SIZE = 512
+_MOST_ITEMS = 6
 _FRESH_NPCS = 64
 _EDGE_SEEDS = (0, 1, 2**31, 2**32 - 1)
 _FRAME_TIMES = (0.0, 1 / 60, 0.1, 0.25, 0.5, 1.0)
-
-
-class Sweep(NamedTuple):
-    """One row, with each of several values in one of its columns."""
-
-    row: Array
-    column: int
-    values: Array
-
-
-def swept_rows(sweeps: list[Sweep]) -> Array:
-    starts, columns, values = zip(*sweeps, strict=True)
-    counts = list(map(len, values))
-    rows = np.repeat(starts, counts, axis=0)
-    rows[np.arange(len(rows)), np.repeat(columns, counts)] = np.concatenate(values)
-    return rows
 
 
 class Past(NamedTuple):
@@ -47,26 +34,40 @@ class Past(NamedTuple):
 
 
 class Space:
-    def __init__(self, brain: ir.Brain, random: np.random.Generator) -> None:
+    def __init__(
+        self, brain: ir.Brain, landmarks: Mapping[str, list[float]], random: np.random.Generator
+    ) -> None:
+        """`landmarks` has the constants that each value or field is compared with, and under "" the times."""
         self.brain = brain
         self.random = random
-        self.declared = settable(brain)
-        self.position = {each.name: at for at, each in enumerate(self.declared)}
+        self.declared: list[Settable | None] = list(settable(brain))  # by column
+        self.position = {each.name: at for at, each in enumerate(settable(brain))}
+        self.params = [self.position[each.name] for each in brain.params]
+        self.states = [self.position[each.name] for each in brain.states]
+        self.items: dict[str, Array] = {}  # for each list, its columns as a matrix of items by fields
+        pools = [self._pool(each, landmarks) for each in settable(brain)]
+        for each in brain.lists:
+            fields, room = brain.record_of[each.name].fields, min(each.size + 1, _MOST_ITEMS)
+            self.position[each.name] = len(pools)
+            self.items[each.name] = len(pools) + 1 + np.arange(room * len(fields)).reshape(room, -1)
+            self.declared += [None, *fields * room]
+            pools += [np.arange(_POOL_SIZE) % (room + 1), *[self._pool(f, landmarks) for f in fields] * room]
+        times = assorted(
+            ir.FLOAT, [time / n for time in landmarks.get("", ()) for n in (1, 2)], _POOL_SIZE, random
+        )
+        times[: _POOL_SIZE // 2] = random.choice(_FRAME_TIMES, _POOL_SIZE // 2)
+        self._pools = np.column_stack([*pools, times, np.zeros(_POOL_SIZE)])
+        self.declared += [ir.Input("", ir.FLOAT), None]
         seeds = [*_EDGE_SEEDS, *random.integers(2**32, size=_FRESH_NPCS - len(_EDGE_SEEDS)).tolist()]
         self.pasts = [Past(seed, ()) for seed in seeds]
-        self._memory = Memory.fresh(brain, seeds)  # after each past
-        landmarks = _landmarks(brain)
-        pools = [self._pool(each, landmarks[each.name]) for each in self.declared]
-        self._pools = np.column_stack([*pools, self._dt_pool(landmarks[""]), np.zeros(_POOL_SIZE)])
+        self._memory = fresh_memory(brain, seeds)  # after each past
 
-    def type(self, column: int) -> ir.Type:
-        return ir.FLOAT if column == DT else self.declared[column].type
-
-    def unknowns(self, column: int) -> list[float]:
+    def unknowns(self, declared: Settable) -> list[float]:
         """The ways in which a game can pass an unknown."""
-        type = self.type(column)
-        found = [math.nan] if type is ir.FLOAT or is_optional(self.declared[column]) else []
-        return [*found, outsider(self.brain, type)] if isinstance(type, ir.EnumType) else found
+        if isinstance(declared, ir.State):
+            return []
+        found = [math.nan] if declared.type is ir.FLOAT or is_optional(declared) else []
+        return [*found, outsider(self.brain, declared.type)] if declared.type in self.brain.numbers else found
 
     def sample(self, column: int, size: int) -> Array:
         if column == PAST:
@@ -75,123 +76,89 @@ class Space:
         return self._pools[:, column].take(self.random.integers(_POOL_SIZE, size=size))
 
     def rows(self, size: int) -> Array:
-        """Random rows. Half leave every param at its default."""
-        picks = self.random.integers(_POOL_SIZE, size=(size, self._pools.shape[1]))
-        rows = np.take_along_axis(self._pools, picks, axis=0)
+        """Random rows. Half leave every param at its default, and many have items that tie."""
+        chance = self.random.random
+        rows = np.take_along_axis(
+            self._pools, self.random.integers(_POOL_SIZE, size=(size, len(self.declared))), 0
+        )
         rows[:, PAST] = self.sample(PAST, size)
+        rows[:, self.states] = np.where(
+            chance((size, len(self.states))) < 0.3, rows[:, self.states], math.nan
+        )
+        for items in self.items.values():
+            for earlier, later in pairwise(items):
+                rows[:, later] = np.where(chance((size, len(later))) < 0.2, rows[:, earlier], rows[:, later])
         rows[::2] = self.untuned(rows[::2])
         return rows
 
     def untuned(self, rows: Array) -> Array:
         """One row or many, with the params at their defaults."""
         rows = rows.copy()
-        rows[..., len(self.brain.inputs) : DT] = [self.brain.number_of(p.default) for p in self.brain.params]
+        rows[..., self.params] = [self.brain.number_of(each.default) for each in self.brain.params]
         return rows
 
     def blank_row(self) -> Array:
-        inputs = [blank(self.brain, each.type) for each in self.brain.inputs]
-        return self.untuned(np.pad(inputs, (0, len(self.brain.params) + 2)))
+        blanks = [self.brain.number_of(self.brain.blank(each.type)) if each else 0 for each in self.declared]
+        row = self.untuned(np.array(blanks, np.float64))
+        row[self.states] = math.nan
+        return row
 
     def shaken(self, rows: Array, most_changed: float = 0.5) -> Array:
         """Rows with some of their columns drawn anew."""
         shares = self.random.uniform(0, most_changed, (len(rows), 1))
         return np.where(self.random.random(rows.shape) < shares, self.rows(len(rows)), rows)
 
-    def holds(self, condition: ir.Expr, sweep: Sweep, reads_memory: bool) -> Array:
-        size = len(sweep.values)
-        columns = _SweptColumns(self.position, sweep)
-        memory = None
-        if reads_memory:
-            memory = self._memory.take(np.broadcast_to(columns.at(PAST), size).astype(np.intp))
-            memory.pass_time(columns.at(DT))
-        held: Array = Frame(self.brain, columns, size, memory).evaluate(condition) == 1
-        return held
-
-    def decide(self, rows: Array, visit: Visitor | None = None) -> tuple[Decisions, Memory | None]:
-        """The decision of each row, and the memory that it leaves."""
-        memory = self._memory.take(rows[:, PAST].astype(np.intp)) if self.brain.has_memory else None
+    def columns(self, rows: Array) -> dict[str, Array]:
         columns = {name: rows[:, at] for name, at in self.position.items()}
-        return decide(self.brain, columns, len(rows), memory, rows[:, DT], visit), memory
+        for name, items in self.items.items():
+            for at, field in enumerate(self.brain.record_of[name].fields):
+                columns[f"{name}.{field.name}"] = rows[:, items[:, at]]
+        return columns
 
-    def remember(self, rows: Array, after: Memory) -> None:
+    def memory(self, rows: Array) -> Memory:
+        """What each row's NPC remembers, once the game has set its states."""
+        memory = {name: column.take(rows[:, PAST].astype(np.intp)) for name, column in self._memory.items()}
+        for slot in plan_of(self.brain).program.memory:
+            if slot.role == "state":
+                given = rows[:, self.position[slot.owner]]
+                given = given.astype(np.float32) if slot.type is ir.FLOAT else given
+                memory[slot.name] = np.where(np.isnan(given), memory[slot.name], given)
+        return memory
+
+    def remember(self, rows: Array, after: Mapping[core.Slot, Array]) -> None:
         """Lets later rows go on from these."""
         for row in rows:
             seed, earlier = self.pasts[int(row[PAST])]
             self.pasts.append(Past(seed, (*earlier, row)))
-        joined = {}
-        for field in fields(Memory):
-            old, new = getattr(self._memory, field.name), getattr(after, field.name)
-            is_named = isinstance(old, dict)
-            joined[field.name] = (
-                {k: np.hstack([old[k], new[k]]) for k in old} if is_named else np.hstack([old, new])
-            )
-        self._memory = Memory(**joined)  # type: ignore[arg-type]
+        self._memory = {slot.name: np.append(self._memory[slot.name], after[slot]) for slot in after}
 
     def probes(self, timelines: Array) -> Probes:
         """Timelines of equal length, each after the past of its first row."""
-        if not self.brain.has_memory:
-            rows = timelines.reshape(-1, timelines.shape[-1])
-            return Probes(self.brain, rows[:, :DT], np.zeros(len(rows)), np.zeros(len(rows), np.int64))
         played: list[Array] = []
         seeds: list[int] = []
         for timeline in timelines:
             seed, earlier = self.pasts[int(timeline[0, PAST])]
             played += (*earlier, *timeline)
             seeds += [seed, *[CONTINUES] * (len(earlier) + len(timeline) - 1)]
-        rows = np.reshape(played, (-1, timelines.shape[-1]))
-        return Probes(self.brain, rows[:, :DT], rows[:, DT], np.array(seeds, np.int64))
+        rows = np.reshape(played, (-1, len(self.declared)))
+        lists = {
+            name: [row.take(items[: int(row[self.position[name]])]) for row in rows]
+            for name, items in self.items.items()
+        }
+        values = rows[:, : len(settable(self.brain))]
+        return Probes(self.brain, values, lists, rows[:, DT], np.array(seeds, np.int64))
 
-    def _pool(self, declared: ir.Input | ir.Param, landmarks: list[float]) -> Array:
-        unknowns = self.unknowns(self.position[declared.name])
+    def _pool(self, declared: Settable, landmarks: Mapping[str, list[float]]) -> Array:
+        unknowns = self.unknowns(declared)
         if declared.type in ir.NUMERIC:
-            pool = assorted(declared.type, [*landmarks, *(declared.range or ())], _POOL_SIZE, self.random)
-        elif declared.type is ir.BOOL:
-            pool = self.random.choice([0.0, 1.0], _POOL_SIZE)
+            default = [] if isinstance(declared, ir.Input) else [self.brain.number_of(declared.default)]
+            marks = [*landmarks.get(declared.name, ()), *default, *(declared.range or ())]
+            pool = assorted(declared.type, marks, _POOL_SIZE, self.random)
         else:
-            numbers = list(self.brain.numbers[declared.type].values())
+            numbers = list(self.brain.numbers.get(declared.type, {"false": 0, "true": 1}).values())
             pool = self.random.choice(np.array(numbers, np.float64), _POOL_SIZE)
-            unknowns += [INT_MIN, INT_MAX, min(max(numbers) + 1, INT_MAX), max(min(numbers) - 1, INT_MIN)]
+            if declared.type is not ir.BOOL and unknowns:
+                unknowns += [INT_MIN, INT_MAX, min(max(numbers) + 1, INT_MAX), max(min(numbers) - 1, INT_MIN)]
         if unknowns:
             pool[: _POOL_SIZE // 12] = np.resize(unknowns, _POOL_SIZE // 12)
         return pool
-
-    def _dt_pool(self, landmarks: list[float]) -> Array:
-        periods = [choose.period for choose in self.brain.chooses if choose.period]
-        times = [near for time in {*landmarks, *periods} for near in (*beside(time, ir.FLOAT), time / 2)]
-        pool = assorted(ir.FLOAT, sorted(times), _POOL_SIZE, self.random)
-        pool[: _POOL_SIZE // 2] = self.random.choice(_FRAME_TIMES, _POOL_SIZE // 2)
-        return pool
-
-
-class _SweptColumns(Mapping[str, Array]):
-    """Each column that is not swept has a single entry, which numpy broadcasts."""
-
-    def __init__(self, position: dict[str, int], sweep: Sweep) -> None:
-        self._position = position
-        self._sweep = sweep
-
-    def at(self, column: int) -> Array:
-        return self._sweep.values if column == self._sweep.column else self._sweep.row[column, None]
-
-    def __getitem__(self, name: str) -> Array:
-        return self.at(self._position[name])
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._position)
-
-    def __len__(self) -> int:
-        return len(self._position)
-
-
-def _landmarks(brain: ir.Brain) -> dict[str, list[float]]:
-    """The constants that each value is compared with. Those of the timers are under the empty name."""
-    found = defaultdict(list, {param.name: [brain.number_of(param.default)] for param in brain.params})
-    evaluated = [expr for statement in brain.statements for expr in ir.evaluated_by(statement)]
-    for expr in ir.subexpressions(*evaluated, *(let.value for let in brain.lets)):
-        if isinstance(expr, ir.Compare | ir.In):
-            operands = ir.operands(expr)
-            constants = [brain.number_of(each) for each in operands if isinstance(each, ir.Literal)]
-            for each in operands[:2]:
-                if isinstance(each, ir.Ref | ir.Timer):
-                    found[each.name if isinstance(each, ir.Ref) else ""] += constants
-    return found

@@ -3,3 +3,10 @@
 Brain n has the subfolder n, in which the program reads `probes.bin` and writes the file that its first
 argument names. `treegen.verify.exchange` describes both.
 """
+
+from treegen.verify.runners.csharp import CSHARP
+from treegen.verify.runners.csharp_json import CSHARP_JSON
+from treegen.verify.runners.javascript_json import JAVASCRIPT_JSON
+from treegen.verify.runners.python import PYTHON
+
+RUNNERS = (PYTHON, CSHARP, CSHARP_JSON, JAVASCRIPT_JSON)

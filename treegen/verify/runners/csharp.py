@@ -1,33 +1,31 @@
 """Runs the generated C#."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 from treegen import ir
 from treegen.targets.csharp.names import CSharpNames
-from treegen.verify.probes.timelines import is_optional, settable
-from treegen.verify.runners.workspace import Workspace
+from treegen.verify.probes.timelines import Settable, is_optional, settable
+from treegen.verify.runners.workspace import Runner, Workspace
+from treegen.verify.toolchain import RUNTIMES, Toolchain
 
 
-class _Case(NamedTuple):
-    folder: str
-    brain: ir.Brain
-    class_name: str
-    inputs: list[tuple[str, str]]  # each field, and what it is set to
-    params: list[tuple[str, str]]
-    results: list[str]
-
-
-def build(workspace: Workspace) -> Path:
+def _build(workspace: Workspace) -> Path:
     harness = workspace.harness("Harness.cs", cases=[_case(*case) for case in workspace.cases])
     return workspace.toolchain.compile([*workspace.generated["csharp"], harness], harness.with_suffix(".exe"))
 
 
-def _case(folder: str, brain: ir.Brain) -> _Case:
-    names = CSharpNames(brain)
+def new_exchange(folder: str, brain: ir.Brain) -> str:
+    counts = [len(settable(brain)), len(brain.results) + len(brain.states)]
+    counts += [len(record.fields) for record in brain.record_of.values()]
+    return f'new Exchange(arguments, "{folder}", {", ".join(map(str, counts))})'
 
-    def read(column: int, declared: ir.Input | ir.Param) -> str:
-        number = f"x.Value({column})"
+
+def _case(folder: str, brain: ir.Brain) -> dict[str, object]:
+    names = CSharpNames(brain)
+    numbers = {each.name: f"x.Value({column})" for column, each in enumerate(settable(brain))}
+
+    def read(declared: Settable, number: str = "") -> str:
+        number = number or numbers[declared.name]
         if declared.type is ir.FLOAT:
             return f"(float){number}"
         owner = f"Case{folder}." if isinstance(declared.type, ir.EnumType) else ""
@@ -35,16 +33,35 @@ def _case(folder: str, brain: ir.Brain) -> _Case:
         value = f"{number} == 1" if declared.type is ir.BOOL else f"({type})(int){number}"
         return f"double.IsNaN({number}) ? default({type}?) : {value}" if is_optional(declared) else value
 
-    values = [read(*each) for each in enumerate(settable(brain))]
-    results = [
-        ("d.{} ? 1 : 0" if type is ir.BOOL else "d.{}" if type in ir.NUMERIC else "(int)d.{}").format(field)
-        for field, type in zip(names.arguments.values(), brain.arguments.values(), strict=True)
-    ]
-    return _Case(
-        folder,
-        brain,
-        f"Case{folder}.{names.class_name}",
-        list(zip(names.inputs.values(), values, strict=False)),
-        list(zip(names.params.values(), values[len(brain.inputs) :], strict=True)),
-        ["d.Value"] if brain.returns_float else results,
-    )
+    def fields(position: int, record: ir.Record) -> list[tuple[str, str]]:
+        return [
+            (names.fields[record.name][each.name], read(each, f"x.Field({position}, item, {at})"))
+            for at, each in enumerate(record.fields)
+        ]
+
+    carried = [(f"d.{names.arguments.get(name, 'Value')}", type) for name, type in brain.results.items()]
+    carried += [(f"memory[0].{names.states[each.name]}", each.type) for each in brain.states]
+    return {
+        "folder": folder,
+        "brain": brain,
+        "class_name": f"Case{folder}.{names.class_name}",
+        "exchange": new_exchange(folder, brain),
+        "inputs": [(names.inputs[each.name], read(each)) for each in brain.inputs],
+        "params": [(names.params[each.name], read(each)) for each in brain.params],
+        "states": [(names.states[each.name], numbers[each.name], read(each)) for each in brain.states],
+        "lists": [
+            (names.records[each.name], fields(at, each)) for at, each in enumerate(brain.record_of.values())
+        ],
+        "results": [
+            f"{value} ? 1 : 0" if type is ir.BOOL else value if type in ir.NUMERIC else f"(int){value}"
+            for value, type in carried
+        ],
+    }
+
+
+def _run(toolchain: Toolchain, program: Path, runtime: str, arguments: list[str]) -> None:
+    # A short run would see only the unoptimised first tier, which no game stays on.
+    toolchain.run(program, runtime, arguments, tiered=False)
+
+
+CSHARP = Runner("C#", "csharp", ("dotnet", "mono"), _build, _run, RUNTIMES)

@@ -1,28 +1,46 @@
 """Runs the generated Python."""
 
+import sys
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from treegen import ir
 from treegen.targets.python.names import PythonNames
-from treegen.verify.probes.timelines import is_optional, settable
-from treegen.verify.runners.workspace import Workspace
+from treegen.verify.probes.timelines import Settable, is_optional
+from treegen.verify.runners.workspace import Runner, Workspace
+from treegen.verify.toolchain import Toolchain, execute
 
 
-def build(workspace: Workspace) -> Path:
-    cases = []
-    for case, brain in workspace.cases:
-        names = PythonNames(brain)
-        results = {"value": ir.FLOAT} if brain.returns_float else brain.arguments
-        cases.append(
-            {
-                "folder": case,
-                "module": names.module,
-                "values": [(names.type(each.type), is_optional(each)) for each in settable(brain)],
-                "inputs": list(names.inputs.values()),
-                "params": list(names.params.values()),
-                "results": [(names.arguments.get(name, name), names.type(t)) for name, t in results.items()],
-                "has_memory": brain.has_memory,
-                "has_actions": not brain.returns_float,
-            }
-        )
-    return workspace.harness("harness.py", cases=map(ascii, cases))
+def _build(workspace: Workspace) -> Path:
+    return workspace.harness("harness.py", cases=[ascii(_case(*case)) for case in workspace.cases])
+
+
+def _case(folder: str, brain: ir.Brain) -> dict[str, object]:
+    names = PythonNames(brain)
+
+    def described(declared: Iterable[Settable], spelled: Mapping[str, str]) -> list[tuple[str, str, bool]]:
+        return [(spelled[each.name], names.type(each.type), is_optional(each)) for each in declared]
+
+    lists = []
+    for each in brain.lists:
+        fields = described(brain.record_of[each.name].fields, names.fields[each.record])
+        lists.append((names.inputs[each.name], each.position, names.records[each.record], fields))
+    return {
+        "folder": folder,
+        "module": names.module,
+        "inputs": described(brain.inputs, names.inputs),
+        "params": described(brain.params, names.params),
+        "states": described(brain.states, names.states),
+        "lists": lists,
+        "results": [(names.arguments.get(name, "value"), names.type(t)) for name, t in brain.results.items()],
+        "has_memory": brain.has_memory,
+        "has_actions": not brain.returns_float,
+    }
+
+
+def _run(_: Toolchain, program: Path, runtime: str, arguments: list[str]) -> None:
+    # Isolated and without site-packages, it can import the standard library alone.
+    execute([sys.executable, "-I", "-S", "-B", "-W", "error", program, *arguments])
+
+
+PYTHON = Runner("Python", "python", (), _build, _run)

@@ -1,7 +1,8 @@
 """The folder in which generated code meets its probes and its harness."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from treegen import targets
 from treegen.targets.templating import render_template
@@ -35,3 +36,12 @@ class Workspace:
     def write(self, name: str, text: str) -> Path:
         (self.folder / name).write_bytes(text.encode("utf-8"))
         return self.folder / name
+
+
+class Runner(NamedTuple):
+    name: str
+    target: str
+    tools: tuple[str, ...]  # what `--install` fetches for it
+    build: Callable[[Workspace], Path]  # gives the program
+    run: Callable[[Toolchain, Path, str, list[str]], object]  # given the program, a runtime and the arguments
+    runtimes: tuple[str, ...] = ("",)

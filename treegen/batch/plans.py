@@ -1,0 +1,87 @@
+"""A lowered brain, with what can be worked out about it before any row is seen."""
+
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from treegen import core, ir
+from treegen.arrays import Array
+from treegen.core.lowering import lower
+
+_Made = TypeVar("_Made")
+_BRAINS_REMEMBERED = 16
+_FEW_RULES = 24
+
+
+class _Same(Generic[_Made]):
+    """A key that goes by identity, since hashing a brain would walk all of it."""
+
+    def __init__(self, held: _Made) -> None:
+        self.held = held
+
+    def __hash__(self) -> int:
+        return id(self.held)
+
+    def __eq__(self, other: Any) -> bool:
+        return self.held is other.held
+
+
+def once_for_each_brain(make: Callable[[ir.Brain], _Made]) -> Callable[[ir.Brain], _Made]:
+    cached = lru_cache(_BRAINS_REMEMBERED)(lambda same: make(same.held))
+    return lambda brain: cached(_Same(brain))
+
+
+class Plan:
+    def __init__(self, program: core.Program) -> None:
+        self.program = program
+        blocks = [each.body for each in program.functions.values()]
+        blocks += [each.body for each in program.routines.values()]
+        self.statements = [statement for block in blocks for statement in core.walk(block)]
+
+    def number(self, constant: core.Constant) -> float:
+        if isinstance(constant.value, str):
+            return self.program.enums[constant.type][constant.value]
+        return np.nan if constant.value is None else constant.value
+
+    @cached_property
+    def results_by_rule(self) -> dict[core.Slot, Array]:
+        """The action and each result as far as the rule's number tells it: a constant, or else the blank."""
+        program, brain = self.program, self.program.brain
+        blanks = {program.results[name]: brain.blank(type) for name, type in brain.results.items()}
+        tables = {
+            slot: np.full(len(brain.rules) + 1, brain.number_of(blanks[slot]), float) for slot in blanks
+        }
+        tables[program.action] = np.zeros(len(brain.rules) + 1)
+        for statement in self.statements:
+            for slot, value in self.results(statement) if isinstance(statement, core.Decide) else ():
+                if isinstance(value, core.Constant):
+                    tables[slot][statement.rule.number] = self.number(value)  # type: ignore[union-attr]
+        return tables
+
+    def results(self, decide: core.Decide) -> tuple[tuple[core.Slot, core.Expr], ...]:
+        return ((self.program.action, decide.action), *decide.results) if decide.action else decide.results
+
+    @cached_property
+    def plain_from(self) -> dict[int, int]:
+        """By an `if`'s id: the case from which on it is a small tree of if, else and constant results."""
+        found: dict[int, int] = {}
+        rules: dict[int, int] = {}  # in each statement that is such a tree as a whole
+        for statement in reversed(self.statements):
+            if isinstance(statement, core.Decide):
+                if all(isinstance(value, core.Constant) for _, value in self.results(statement)):
+                    rules[id(statement)] = 1
+            elif isinstance(statement, core.If) and statement.cases[-1].condition is None:
+                count = 0
+                for position, case in reversed(list(enumerate(statement.cases))):
+                    count += rules.get(id(case.body[0]), _FEW_RULES) if case.body else _FEW_RULES
+                    if count >= _FEW_RULES:
+                        break
+                    found[id(statement)] = position
+                rules[id(statement)] = count
+        return found
+
+
+plan_of = once_for_each_brain(lambda brain: Plan(lower(brain)))
+traced_plan_of = once_for_each_brain(lambda brain: Plan(lower(brain, traced=True)))

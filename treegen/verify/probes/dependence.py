@@ -1,0 +1,95 @@
+"""What each expression of the core depends on, so that a search knows what to change and what to watch."""
+
+import math
+from collections import defaultdict
+from typing import NamedTuple
+
+from treegen import core
+from treegen.batch.watching import Watched
+
+_GUARDS_FOLLOWED = (
+    3  # of the conditions around an assignment, from the innermost: enough for a pick or a fold
+)
+_TIMERS = ("elapsed", "since", "age")
+
+Source = core.Slot | tuple[str, str]  # an input, a param, `dt` or a memory slot; or a list and a field
+
+
+class Needs(NamedTuple):
+    sources: list[Source]
+    roots: list[core.Expr]  # the statements' expressions that give values to the locals on the way
+
+
+class Dependence:
+    def __init__(self, watched: Watched) -> None:
+        self.watched = watched
+        self.program = program = watched.plan.program
+        self.roots = [expr for statement in watched.plan.statements for expr in core.evaluated_by(statement)]
+        self.roots += [function.value for function in program.functions.values()]
+        self._feeding: dict[core.Slot, list[core.Expr]] = defaultdict(list)
+        self._needs: dict[int, Needs] = {}
+        for expr in core.subexpressions(*self.roots) if program.functions else ():
+            if isinstance(expr, core.Call):
+                for slot, argument in zip(
+                    program.functions[expr.function].parameters, expr.arguments, strict=True
+                ):
+                    self._feeding[slot].append(argument)
+        for each in (*program.functions.values(), *program.routines.values()):
+            self._follow(each.body)  # type: ignore[attr-defined]
+
+    def _follow(self, body: core.Block) -> None:
+        pending: list[tuple[core.Block, tuple[core.Expr, ...]]] = [(body, ())]
+        while pending:
+            block, guards = pending.pop()
+            for statement in block:
+                if isinstance(statement, core.Declare):
+                    self._feeding[statement.slot].append(statement.value)
+                elif isinstance(statement, core.Assign):
+                    self._feeding[statement.slot] += (statement.value, *guards)
+                elif isinstance(statement, core.Draw):
+                    self._feeding[statement.slot].append(core.Load(self.program.memory[0]))
+                elif isinstance(statement, core.Loop) and statement.item.list:
+                    pending.append((statement.body, (core.Load(statement.item.list),)))
+                elif isinstance(statement, core.If):
+                    for case in statement.cases:
+                        inner = (*guards, case.condition) if case.condition else guards
+                        pending.append((case.body, inner[-_GUARDS_FOLLOWED:]))
+
+    def needs(self, expr: core.Expr) -> Needs:
+        if id(expr) not in self._needs:
+            sources: dict[Source, None] = {}
+            found, seen = [expr], {id(expr)}
+            for root in found:
+                for each in core.subexpressions(root):
+                    more = self._step(each, sources)
+                    found += (one for one in more if id(one) not in seen)
+                    seen.update(map(id, more))
+            self._needs[id(expr)] = Needs(list(sources), found)
+        return self._needs[id(expr)]
+
+    def _step(self, expr: core.Expr, sources: dict[Source, None]) -> list[core.Expr]:
+        """Notes what one node reads, and gives the expressions behind it."""
+        if isinstance(expr, core.Call):
+            return [self.program.functions[expr.function].value]
+        if isinstance(expr, core.Field) and expr.item.list:
+            sources[expr.item.list.name, expr.field.name] = None
+        elif isinstance(expr, core.Load) and expr.slot.home == "local":
+            return self._feeding[expr.slot]
+        elif isinstance(expr, core.Load):
+            sources[expr.slot] = None
+            if isinstance(expr.slot, core.MemorySlot) and expr.slot.role in _TIMERS:
+                sources[self.program.dt] = None
+        return []
+
+    def landmarks(self) -> dict[str, list[float]]:
+        """The constants that each value or field is compared with. Those of the timers are under ""."""
+        found: dict[str, list[float]] = defaultdict(list)
+        for root in self.roots:
+            for side, number in self.watched.constants(root):
+                for each in core.subexpressions(side) if math.isfinite(number) else ():
+                    slot = each.slot if isinstance(each, core.Load) else None
+                    if isinstance(slot, core.MemorySlot):
+                        found["" if slot.role in _TIMERS else slot.name].append(number)
+                    elif each is side and isinstance(each, core.Load | core.Field):
+                        found[(each.field if isinstance(each, core.Field) else each.slot).name].append(number)
+        return found
