@@ -40,6 +40,7 @@ class _Level:
 
     variables: Mapping[ir.Index | ir.Local, Item | Slot]
     statements: list[core.Statement] = field(default_factory=list)
+    copies: dict[Slot, Slot] = field(default_factory=dict)
     repeats: bool = False  # it is a loop's or a function's body, so what does not need it goes outside
 
 
@@ -49,12 +50,14 @@ class Expressions:
         self.memory = memory
         self.traced = traced
         self.inputs = {
-            each.name: _given(each, "input") if isinstance(each, ir.Input) else Slot(each.name, LIST, "input")
+            each.name: _declared(each, "input")
+            if isinstance(each, ir.Input)
+            else Slot(each.name, LIST, "input")
             for each in brain.all_inputs
         }
         self.params = {each.name: Slot(each.name, each.type, "param") for each in brain.params}
         self.fields = {
-            record.name: {each.name: _given(each, "field") for each in record.fields}
+            record.name: {each.name: _declared(each, "field") for each in record.fields}
             for record in brain.records
         }
         # A state's slot may take its next value early, so the rules read a copy.
@@ -126,7 +129,7 @@ class Expressions:
         match expr:
             case ir.Ref(name):
                 if name in self._values:
-                    return Load(self._values[name])
+                    return self._given(expr, self._values[name])
                 self.needed.append(name)
                 return Load(self.lets[name])
             case ir.Literal():
@@ -188,6 +191,16 @@ class Expressions:
                 return core.Select(core.IsUnknown(timer), make.INFINITY, timer, DOUBLE)
             case _:
                 assert_never(expr)
+
+    def _given(self, ref: ir.Ref, slot: Slot) -> Expr:
+        """A float that the game sets may cost more to read than a local, so a loop reads a copy."""
+        if slot.type is not ir.FLOAT or slot.home == "local" or not self._levels[-1].repeats:
+            return Load(slot)
+        with self._outside_loops(ref):
+            copies = self._levels[-1].copies
+            if slot not in copies:
+                copies[slot] = self.declare(slot.name, Load(slot))
+            return Load(copies[slot])
 
     def among(self, value: Expr, options: tuple[ir.Literal, ...]) -> Expr:
         if len(options) == 1:
@@ -261,5 +274,5 @@ def returned_type(let: ir.Let) -> core.Type:
     return DOUBLE if let.type in ir.NUMERIC else let.type
 
 
-def _given(declared: ir.Input, home: core.Home) -> Slot:
+def _declared(declared: ir.Input, home: core.Home) -> Slot:
     return Slot(declared.name, declared.type, home, declared.optional)

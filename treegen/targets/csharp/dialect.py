@@ -28,6 +28,8 @@ _WHOLES = {
     FRAME: ("ref", "Scratch", "scratch"),
     DECISION: ("ref", "Decision", "decision"),
 }
+_INLINED = "[MethodImpl(MethodImplOptions.AggressiveInlining)]"
+_LARGEST_INLINED = 60  # statements
 
 
 class CSharp(Emitter):
@@ -145,6 +147,8 @@ class CSharp(Emitter):
         if type is core.ITEM:
             return code.comparison(value, ">=" if negated else "<", Code("0"))
         if type in (ir.FLOAT, core.DOUBLE) and not started:
+            if isinstance(operand, core.Value):  # Mono does not inline IsNaN
+                return self.comparison(value, "==", value, negated=not negated)
             test = code.call(f"{self.type(type)}.IsNaN", value)
             return self.negation(test) if negated else test
         if type in self.program.enums:  # an edit may have removed what the memory holds
@@ -214,6 +218,7 @@ class CSharp(Emitter):
         opening = f"private static {returned} {name}("
         head = [
             *summary(source.doc),
+            *([_INLINED] if self._is_worth_inlining(source) else []),
             *listed(opening, list(map(self.parameter, parameters)), ")", WIDTH),
             "{",
         ]
@@ -222,3 +227,11 @@ class CSharp(Emitter):
         invoked = (each.routine for each in core.walk(source.body) if isinstance(each, core.Invoke))
         head += [f"{INDENT}long result;"] if not self.plan.deciding.issuperset(invoked) else []
         return head, ["}"] if source.name in self.plan.deciding else [f"{INDENT}return 0;", "}"]
+
+    def _is_worth_inlining(self, source: core.Function | core.Routine) -> bool:
+        """A small walk, which then keeps its decision in registers, or a function that is a short formula."""
+        if isinstance(source, core.Function):
+            nodes = list(core.subexpressions(source.value))
+            calls = any(isinstance(each, core.Call) for each in nodes)
+            return not source.body and not calls and len(nodes) <= _LARGEST_INLINED
+        return source.name == ir.DECIDE and sum(1 for _ in core.walk(source.body)) <= _LARGEST_INLINED

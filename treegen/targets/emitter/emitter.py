@@ -50,6 +50,7 @@ class Emitter(ABC):
         self.framed = {slot: fields.claim(self.local_name(slot)) for slot in self.sharing.framed}
         self.is_obscure = False  # a dialect sets it where its text no longer shows what the rule says
         self.is_root = False  # `decide` itself is being written
+        self.is_repeated = False  # a loop or a function is
         self._scope = fields
         self._locals: dict[core.Slot, str] = {}
 
@@ -282,11 +283,10 @@ class Emitter(ABC):
     def _loop(self, loop: core.Loop, indent: str) -> list[str]:
         head, *first = self.loop(loop)
         first += self._into_frame(filter(None, [loop.item, loop.position]))
-        return [
-            indent + head,
-            *self.body(loop.body, indent, first),
-            *([indent + self.END_IF] if self.END_IF else []),
-        ]
+        was_repeated, self.is_repeated = self.is_repeated, True
+        lines = [indent + head, *self.body(loop.body, indent, first)]
+        self.is_repeated = was_repeated
+        return [*lines, indent + self.END_IF] if self.END_IF else lines
 
     def _into_frame(self, slots: Iterable[core.Slot]) -> list[str]:
         return [
@@ -314,7 +314,8 @@ class Emitter(ABC):
 
     def start(self, *, is_root: bool = False) -> None:
         """Begins a procedure, whose locals have names of their own."""
-        self._scope, self._locals, self.is_root = self.new_scope(), {}, is_root
+        self._scope, self._locals = self.new_scope(), {}
+        self.is_root, self.is_repeated = is_root, False
 
     @abstractmethod
     def procedure(
@@ -326,6 +327,7 @@ class Emitter(ABC):
         """The text of all but `decide`, each after those that it calls."""
         for name, function in self.plan.functions.items():
             self.start()
+            self.is_repeated = True
             parameters = [*function.parameters, *self.sharing.of_function[name]]
             head, tail = self.procedure(self.function_names[name], parameters, function)
             first = [INDENT + line for line in self._into_frame(function.parameters)]

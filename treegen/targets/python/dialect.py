@@ -44,23 +44,10 @@ class Python(Emitter):
         self.decisions: dict[str, str] = {}  # likewise, those that are ready-made
         self.edged: dict[core.Slot, None] = {}  # the params whose ends are compared with
         self.plain: set[core.Slot] = set()  # the inputs that must be Python's own floats for that
-        self.rounded = self._read_repeatedly()
         numbers = sum(slot.type in ir.NUMERIC for slot in self.sharing.inputs)
         # Testing a dozen numbers for None would slow a learned tree by a sixth. So where the rules can safely
         # run twice, they run on the numbers as they came, and again with NaN if a None made them raise.
         self.retries = numbers > _MOST_TESTED_FOR_NONE and not program.memory and not program.brain.lists
-
-    def _read_repeatedly(self) -> set[core.Slot]:
-        """The float inputs that loops or functions use, which are rounded once as they come in."""
-        if not self.brain.lists:
-            return set()
-        functions = self.plan.functions.values()
-        blocks = [each.body for each in functions]
-        for routine in self.plan.routines.values():
-            blocks += [each.body for each in core.walk(routine.body) if isinstance(each, core.Loop)]
-        roots = [expr for block in blocks for each in core.walk(block) for expr in core.evaluated_by(each)]
-        exprs = core.subexpressions(*roots, *(each.value for each in functions))
-        return {each.slot for each in exprs if isinstance(each, core.Load) and _is_float_input(each.slot)}
 
     # Names
 
@@ -135,7 +122,7 @@ class Python(Emitter):
         return "bool" if type is ir.BOOL else self.helpers.use("_float32" if type is ir.FLOAT else "_int32")
 
     def _is_raw(self, slot: core.Slot) -> bool:
-        return slot.home == "dt" or (_is_float_input(slot) and slot not in self.rounded)
+        return slot.home == "dt" or (slot.home == "input" and slot.type is ir.FLOAT)
 
     def _unrounded(self, expr: core.Expr) -> Code | None:
         """For a float that would cost a rounding: the number before it."""
@@ -164,9 +151,14 @@ class Python(Emitter):
         return self.helpers.call(_HELPER_OF.get(name, f"_{name}"), *arguments)
 
     def arithmetic(self, left: core.Expr, sign: str, right: core.Expr) -> Code:
-        if sign == "/" and not (isinstance(right, core.Constant) and right.value):
-            return self.built_in("divide", [self.double(left), self.double(right)])
-        return super().arithmetic(left, sign, right)
+        if sign != "/" or (isinstance(right, core.Constant) and right.value):
+            return super().arithmetic(left, sign, right)
+        top, bottom = self.double(left), self.double(right)
+        if not (self.is_repeated and isinstance(left, core.Value)):
+            return self.built_in("divide", [top, bottom])
+        by = Code("_by")
+        by_zero = self.built_in("divide", [top, by])
+        return self.select(Code(f"(_by := {bottom.text})"), code.arithmetic(top, "/", by), by_zero)
 
     def negation(self, condition: Code) -> Code:
         return code.composed(NOT, condition.bracketed(ATOM, "not "))
@@ -321,10 +313,6 @@ class Python(Emitter):
         ]
         falls_through = isinstance(source, core.Routine) and source.name not in self.plan.deciding
         return head, [f"{INDENT}return None"] if falls_through else []
-
-
-def _is_float_input(slot: core.Slot) -> bool:
-    return slot.home == "input" and slot.type is ir.FLOAT
 
 
 def _keeps_32_bits(expr: core.Expr) -> bool:

@@ -41,8 +41,6 @@ def _taken_in(python: Python, slot: core.Slot) -> Iterator[str]:
     elif slot.type is ir.BOOL:
         yield f"if {name} is not True and {name} is not False:"
         yield f"{INDENT}{name} = {use('_truth')}({name})"
-    elif slot in python.rounded:
-        yield f"{name} = {use('_float_or_nan')}({name})"
     elif slot in python.plain:
         yield f"if {name}.__class__ is not float:"
         yield f"{INDENT}{name} = {use('_float_or_nan')}({name})"
