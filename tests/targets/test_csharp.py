@@ -129,3 +129,59 @@ def test_more_members_than_a_runtime_loads_are_refused(monkeypatch):
     monkeypatch.setattr(declarations, "MOST_MEMBERS", 3)
     with pytest.raises(TreegenError, match="at most 3 inputs"):
         source(GUARD, "csharp")
+
+
+OMITTING = """\
+brain Guard
+record Unit:
+    distance: float?
+input health: float
+input distance: float?
+input foes: Unit[2]
+param a: float = 5
+param b: int = 7
+param c: bool = true
+state potions: int = 3
+action go(distance: float, b: int, c: bool, potions: int, nearest: float)
+decide: go(distance: distance, b: b, c: c, potions: potions, nearest: min(f.distance for f in foes))
+"""
+SERIALISATION = """
+namespace UnityEngine {
+    interface ISerializationCallbackReceiver { void OnBeforeSerialize(); void OnAfterDeserialize(); }
+    class SerializeField : System.Attribute {}
+    class HideInInspector : System.Attribute {}
+    namespace Serialization {
+        class FormerlySerializedAsAttribute : System.Attribute {
+            public string Name;
+            public FormerlySerializedAsAttribute(string name) => Name = name;
+        }
+    }
+}"""
+
+
+def test_what_is_left_out_is_unknown_or_its_default(toolchain, tmp_path):
+    main = """
+        GuardBrain.Memory memory = default;
+        void Show(GuardBrain.Inputs inputs, GuardBrain.Params tuned, GuardBrain.Unit foe)
+        {
+            var d = GuardBrain.Decide(in inputs, new[] { foe }, in tuned, ref memory, 0);
+            Console.WriteLine($"{d.Distance} {d.B} {d.C} {d.Potions} {d.Nearest}");
+        }
+        Show(new GuardBrain.Inputs { Health = 100 }, new GuardBrain.Params { A = 1 }, default);
+        memory.Potions -= 3;
+        Show(new GuardBrain.Inputs { Distance = 0 }, new GuardBrain.Params { B = 0, C = false },
+            new GuardBrain.Unit { Distance = 0 });
+
+        // Version 1 had plain fields, in which Unity saved A = 2, B = 0 and C = false.
+        object loaded = default(GuardBrain.Params);
+        foreach (var field in loaded.GetType().GetFields((System.Reflection.BindingFlags)36))
+            foreach (object attribute in field.GetCustomAttributes(false))
+                if ((attribute as UnityEngine.Serialization.FormerlySerializedAsAttribute)?.Name == "A")
+                    field.SetValue(loaded, 2f);
+        Console.WriteLine(((GuardBrain.Params)loaded).A);
+        ((UnityEngine.ISerializationCallbackReceiver)loaded).OnAfterDeserialize();
+        Console.WriteLine($"{((GuardBrain.Params)loaded).B} {((GuardBrain.Params)loaded).C}");
+    """
+    sources = [source(OMITTING, "csharp"), SERIALISATION]
+    for printed in csharp_outputs(toolchain, tmp_path, sources, main, ["-define:UNITY_5_3_OR_NEWER"]):
+        assert " ".join(printed) == "NaN 7 True 3 NaN 0 0 False 0 0 2 0 False"

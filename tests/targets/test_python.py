@@ -6,6 +6,7 @@ import math
 import operator
 import subprocess
 import sys
+import types
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.targets.generated import GUARD, python_module, source
+from treegen.ir.numbers import last_rounding_to
 from treegen.language import parse
 from treegen.targets import GENERATED_MARK, Options, render
 from treegen.targets.python.thresholds import compared
@@ -230,3 +232,52 @@ def test_trees_get_the_values_that_they_and_their_callees_read(size):
     assert (npc.decide(*range(size)).rule, npc.decide(*[0] * size).rule) == (2, 1)
     assert ("_Now()" in source(rules, "python")) == (size == 40)
     assert max(map(len, source(rules, "python").split("\n"))) <= 110
+
+
+@given(st.floats(width=32))
+@example(0.0)
+@example(1.0)
+@example(LARGEST)
+@example(-math.inf)
+@example(2.0**-126)
+def test_a_param_is_compared_exactly_without_rounding_the_input(tuned):
+    npc = python_module(
+        "brain A\ninput x: float\nparam p: float = 0\naction go(a: bool, b: bool, c: bool, d: bool)\n"
+        "decide: go(a: x < p, b: x <= p, c: x > p, d: x >= p)\n"
+    )
+    edges = [last_rounding_to(tuned, side) for side in (-1, 1)] if not math.isnan(tuned) else [0.0]
+    with np.errstate(over="ignore"):
+        for edge in edges:
+            for x in (
+                edge,
+                math.nextafter(edge, math.inf),
+                math.nextafter(edge, -math.inf),
+                np.float16(edge),
+            ):
+                single = float(np.float32(x))
+                expected = (single < tuned, single <= tuned, single > tuned, single >= tuned)
+                assert npc.decide(x, params=npc.Params(tuned))[2:] == expected
+
+
+@given(st.floats(2.0**-120, 2.0**120, width=32))
+@example(1.0)
+def test_dt_is_rounded_as_any_float_is(single):
+    npc = python_module(
+        "brain A\nreturns float\nstate s: float = 0\ndecide: return dt * 1073741824 - s * 1073741824\n"
+    )
+    for edge in (last_rounding_to(single, side) for side in (-1, 1)):
+        assert npc.decide(memory=npc.Memory(s=single), dt=edge).value == 0
+
+
+def test_items_are_records_or_the_games_own_objects():
+    npc = python_module(
+        "brain A\nenum Side: us, them\nrecord Unit:\n side: Side\n hp: float\n far: float?\n"
+        "input units: Unit[2]\nreturns float\n"
+        "decide: return count(u in units where u.side == them and u.hp <= 0.3 and u.far is unknown)\n"
+    )
+    unit = npc.Unit("them", 1)
+    unit.hp = 0.3
+    assert npc.decide((unit, npc.Unit(side=1, hp=0.3, far=2), unit)).value == 2
+    assert npc.decide([types.SimpleNamespace(side="them", hp=0.3, far=None, other=1)]).value == 1
+    with pytest.raises(AttributeError, match="hpp"):
+        unit.hpp = 1

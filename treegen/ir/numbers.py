@@ -28,6 +28,19 @@ def next_float32(value: float, towards: float) -> float:
     return float(beside)
 
 
+def last_rounding_to(single: float, side: int) -> float:
+    """The least (side -1) or the greatest (side 1) 64-bit float that rounds to a 32-bit one.
+
+    It is the midpoint to the next float, if the tie goes this way: to the float whose last bit is 0.
+    """
+    if single == side * math.inf:
+        return single
+    # Past the largest float, rounding goes as if 2**128 came next.
+    ends = [min(max(each, -(2.0**128)), 2.0**128) for each in (single, next_float32(single, side * math.inf))]
+    midpoint = (ends[0] + ends[1]) / 2
+    return midpoint if to_float32(midpoint) == single else math.nextafter(midpoint, single)
+
+
 def float32_text(value: float) -> str:
     """The shortest text that reads back as this 32-bit float: `0.3`, `5.0`, `2e-07`."""
     # Any decimal of six digits survives the trip, so where a shorter one exists this finds it.

@@ -68,7 +68,8 @@ def joined(binding: int, word: str, operands: Sequence[Code]) -> Code:
     first, *others = operands
     if not others:
         return first
-    return composed(binding, first.bracketed(NOT), *[each.bracketed(NOT, f"{word} ") for each in others])
+    place = AND if binding == AND else NOT
+    return composed(binding, first.bracketed(place), *[each.bracketed(place, f"{word} ") for each in others])
 
 
 class Helpers:

@@ -4,7 +4,7 @@ import math
 from typing import assert_never
 
 from treegen import core, ir
-from treegen.core.building import FALSE, TRUE
+from treegen.core.building import FALSE, INFINITY, TRUE, number
 
 _OPPOSITE: dict[str, core.Comparison] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 # These give a finite number whenever they are given 32-bit ints, however deeply they are nested.
@@ -23,7 +23,9 @@ class Simplifier:
                 first, second = self.simplified(left), self.simplified(right)
                 if first.type is ir.BOOL and second in (TRUE, FALSE) and not self.may_be_unknown(first):
                     return first if second == TRUE else negated(first)
-                return expr if first is left and second is right else core.Compare(op, first, second)
+                return _of_timer(
+                    expr if first is left and second is right else core.Compare(op, first, second)
+                )
             case core.Not(operand):
                 return negated(self.simplified(operand))
             case core.IsUnknown(operand):
@@ -81,6 +83,20 @@ def negated(condition: core.Expr) -> core.Expr:
     if isinstance(condition, core.Constant):
         return FALSE if condition.value else TRUE
     return condition.operand if isinstance(condition, core.Not) else core.Not(condition)
+
+
+def _of_timer(compare: core.Compare) -> core.Expr:
+    """A timer that has not started is infinite, so a finite bound needs to be tested only once it has."""
+    match compare.left, number(compare.right):
+        case core.Round(core.Select(core.IsUnknown(timer) as never, then, same)), float(bound):
+            if then == INFINITY and same == timer and math.isfinite(bound):
+                test = core.Compare(compare.op, core.Round(timer), compare.right)
+                return (
+                    core.Logic("or", (never, test))
+                    if ">" in compare.op
+                    else core.Logic("and", (core.Not(never), test))
+                )
+    return compare
 
 
 def _or_unknown(logic: core.Logic) -> core.Expr:

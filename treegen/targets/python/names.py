@@ -9,8 +9,8 @@ _MODULE_LEVEL = ("Action", "Decision", "Memory", "Params", "Recorder", *_EXCEPTI
 _USED_IN_RULES = ("Decision", "TypeError", "abs", "bool", "decide", "float")
 # What the templates declare or import.
 _PRIVATE_NAMES = """
-    _DEFAULT_PARAMS _KINDS _LAST_DECISION _Labelled _Now _by _RULE_FILES _RULE_LINES _dataclasses _decision _enum
-    _math _now _pack _remember _restore _saved_as _struct _typing _unpack
+    _DEFAULT_PARAMS _KINDS _LAST_DECISION _Labelled _Now _by _RULE_FILES _RULE_LINES _dataclasses _decision
+    _enum _math _now _pack _remember _restore _saved_as _struct _typing _unpack
 """
 PRIVATE_NAMES = _PRIVATE_NAMES.split()
 
