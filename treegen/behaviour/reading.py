@@ -1,216 +1,132 @@
 """Behaviour JSON as a brain. Whatever the text is, the result is a valid brain or a located error."""
 
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Sequence
+from dataclasses import fields
 from pathlib import PureWindowsPath
-from typing import TypedDict
+from typing import Any
 
 from treegen import ir
-from treegen.behaviour.postfix import Scope, numbers_of
-from treegen.behaviour.records import Record, keys
-from treegen.behaviour.rows import ROW, Row, RowReader
-from treegen.diagnostics import Diagnostic, Span, TreegenError
-from treegen.ir.notation import type_text
-from treegen.ir.numbers import INT_MAX, INT_MIN
-from treegen.ir.validation import fits, not_a_condition, problems
-from treegen.targets.json.writing import VERSION
+from treegen.behaviour import version1
+from treegen.diagnostics import Span, TreegenError, error
+from treegen.ir.limits import MAX_JSON_BYTES
+from treegen.language import parse, print_brain
+from treegen.targets.json.writing import VERSION, Record, checksum, placed, runnable
 
-_PLACE = keys("doc file line")
-_DECLARED = _PLACE | {"name"}
-_DOCUMENT = _DECLARED | keys(
-    "comment $schema version files enums inputs parameters actions lets trees tests claims"
-)
-_STEP = {"given": keys("op values doc"), "after": keys("op value doc"), "expect": keys("op code values doc")}
-_MOST_PROBLEMS_SHOWN = 5
+# Empty ones take 25 times their size in memory. No brain has more, since `{"op": "+"}` is its shortest.
+_MOST_CONTAINERS = MAX_JSON_BYTES // 12
+_BUILD_AGAIN = "build it again from the rules"
 
 
-class _Place(TypedDict):
-    doc: str
-    span: Span | None
+def load(text: str, file: str, *, rebuilding: bool = False) -> ir.Brain:
+    """The brain's spans name the rule files that it was built from.
+
+    What is said of the brain must be true of the program that games run, so a file is refused unless its
+    rules give that program. Only a command that is `rebuilding` it may take the rules alone.
+    """
+    start = Span(file, 1, 1)
+    document = _document(text, start)
+    try:
+        if document["version"] == 1:
+            old = version1.brain(document)
+            return _parsed(print_brain(old), [node.span for node in placed(old)], start)
+        if document.get("checksum") != checksum(document):
+            raise error("this file was changed or damaged after it was built", start, _BUILD_AGAIN)
+        brain = _parsed("\n".join(document["rules"]), _spans(document), start)
+        if not rebuilding and not _has_program_of(document, brain):
+            hint = f"another release may have built it: run 'treegen build {file} --to json'"
+            raise error("the program in this file is not the one that its rules give", start, hint)
+    except TreegenError:
+        raise
+    # Nothing has vouched for the shape of the document, and any use of it may be the one to find a fault.
+    except (
+        ArithmeticError,
+        AssertionError,
+        AttributeError,
+        LookupError,
+        RecursionError,
+        TypeError,
+        ValueError,
+    ) as failure:
+        cause = f"it lacks {failure}" if isinstance(failure, KeyError) else failure
+        raise error(f"this behaviour JSON is damaged: {cause}"[:300], start, _BUILD_AGAIN) from None
+    return brain
 
 
-def load(text: str, file: str) -> ir.Brain:
-    """The brain's spans name the rule files that it was built from. Errors point into the JSON."""
-    document = Record.parse(text, file)
-    if (version := document.get("version", int)) != VERSION:
-        message = f"this is version {version} of behaviour JSON, and this treegen reads version {VERSION}"
-        raise document.error(message, "version", "build it again from the rules, or upgrade treegen")
-    document.only(_DOCUMENT)
-    return _Reader(document).brain()
-
-
-class _Reader:
-    def __init__(self, document: Record) -> None:
-        self.document = document
-        self.scope = Scope()
-        self.files = document.items("files", str)
-        self.records: dict[int, Record] = {}  # by the identity of the span that each was given
-        if any(not file or "\0" in file or PureWindowsPath(file).anchor for file in self.files):
-            raise document.error("each of 'files' must be a relative path", "files")
-
-    def brain(self) -> ir.Brain:
-        document, scope = self.document, self.scope
-        enums = tuple(map(self.enum, self.declarations("enums", "members")))
-        scope.enums = {enum.name: enum for enum in enums}
-        inputs = tuple(map(self.input, self.declarations("inputs", "type optional range")))
-        params = tuple(map(self.param, self.declarations("parameters", "type value range")))
-        scope.actions = tuple(map(self.action, self.declarations("actions", "number arguments")))
-        scope.values["input"] = [ir.Ref(each.name, each.type) for each in inputs]
-        scope.values["parameter"] = [ir.Ref(each.name, each.type) for each in params]
-        lets = tuple(map(self.let, self.declarations("lets", "text code")))
-        declared = ir.Brain(document.name(), (), enums, inputs, params, scope.actions, lets)
-        brain = ir.Brain(
-            declared.name,
-            self.trees(declared),
-            enums,
-            inputs,
-            params,
-            scope.actions,
-            lets,
-            tuple(self.test(each, declared) for each in self.declarations("tests", "steps lines")),
-            tuple(map(self.claim, document.records("claims", _PLACE | keys("index text code")))),
-            **self.place(document),
+def _document(text: str, start: Span) -> Record:
+    if len(text) > MAX_JSON_BYTES:
+        raise error(f"behaviour JSON may have at most {MAX_JSON_BYTES >> 20} MiB: that is the limit", start)
+    if text.count("{") + text.count("[") > _MOST_CONTAINERS:
+        most = f"{_MOST_CONTAINERS:,} objects and lists"
+        raise error(f"behaviour JSON may have at most {most}: that is the limit", start)
+    try:
+        document = json.loads(text.removeprefix("\ufeff"), parse_float=_number)
+    except json.JSONDecodeError as failure:
+        cause = failure.msg.removesuffix(" at").removesuffix(" starting")
+        span = Span(start.file, failure.lineno, failure.colno)
+        raise error(f"this is not valid JSON: {cause}", span, _BUILD_AGAIN) from None
+    except RecursionError:
+        raise error("this is not behaviour JSON: it is nested too deeply", start) from None
+    except ValueError:
+        raise error("this is not behaviour JSON: a number has too many digits", start) from None
+    if not isinstance(document, dict) or type(version := document.get("version")) is not int:
+        raise error(
+            "this is not behaviour JSON: it has no version", start, "'treegen build --to json' writes it"
         )
-        if found := problems(brain):
-            raise TreegenError(*map(self.located, found[:_MOST_PROBLEMS_SHOWN]))
-        return brain
-
-    def located(self, problem: Diagnostic) -> Diagnostic:
-        return problem._replace(span=self.records.get(id(problem.span), self.document).span())
-
-    def declarations(self, key: str, own_keys: str) -> list[Record]:
-        return self.document.records(key, _DECLARED | keys(own_keys))
-
-    def span(self, record: Record, owner: Record, line: int) -> Span | None:
-        if not 0 <= line <= INT_MAX:
-            raise owner.error("a line number is out of range")
-        if not self.files:
-            return None
-        span = Span(owner.pick(self.files, "file", "file"), line)
-        self.records[id(span)] = record
-        return span
-
-    def place(self, record: Record, owner: Record | None = None) -> _Place:
-        owner = owner or record
-        return {"doc": record.get("doc", str), "span": self.span(record, owner, owner.get("line", int))}
-
-    def rows(self, owner: Record, key: str, own_keys: Mapping[str, frozenset[str]]) -> list[Row]:
-        records, lines = owner.records(key, own_keys), owner.items("lines", int)
-        if len(lines) != len(records):
-            raise owner.error(f"'lines' must have one number for each of the {key}", "lines")
-        return [Row(each, self.span(each, owner, line)) for each, line in zip(records, lines, strict=True)]
-
-    def enum(self, record: Record) -> ir.Enum:
-        members = tuple(
-            ir.Member(each.name(), each.get("number", int), **self.place(each, record))
-            for each in record.records("members", keys("name number doc"))
+    if not 1 <= version <= VERSION:
+        message = (
+            f"this is version {version} of behaviour JSON, and this treegen reads up to version {VERSION}"
         )
-        if not members:
-            raise record.error("an enum needs a member")
-        return ir.Enum(record.name(), members, **self.place(record))
-
-    def input(self, record: Record) -> ir.Input:
-        type = self.scope.type_of(record)
-        return ir.Input(
-            record.name(), type, record.get("optional", bool), _range(record, type), **self.place(record)
-        )
-
-    def param(self, record: Record) -> ir.Param:
-        type = self.scope.type_of(record)
-        [number] = numbers_of(record, "value", type)
-        value: float | str | None = number if type is ir.FLOAT or INT_MIN <= number <= INT_MAX else None
-        if isinstance(type, ir.EnumType):
-            value = next((m.name for m in self.scope.enums[type.name].members if m.number == number), None)
-        elif type is ir.BOOL:
-            value = bool(number) if number in (0, 1) else None
-        if value is None:
-            raise record.error(f"{number} is not a value of {type_text(type)}", "value")
-        return ir.Param(
-            record.name(), type, ir.Literal(value, type), _range(record, type), **self.place(record)
-        )
-
-    def action(self, record: Record) -> ir.Action:
-        arguments = tuple(
-            ir.Argument(each.name(), self.scope.type_of(each), **self.place(each, record))
-            for each in record.records("arguments", keys("name type doc"))
-        )
-        return ir.Action(record.name(), record.get("number", int), arguments, **self.place(record))
-
-    def let(self, record: Record) -> ir.Let:
-        let = ir.Let(record.name(), self.scope.expression(record), **self.place(record))
-        self.scope.values["let"].append(ir.Ref(let.name, let.type))
-        return let
-
-    def trees(self, declared: ir.Brain) -> tuple[ir.Tree, ...]:
-        records = self.declarations("trees", "statements lines")
-        names = [each.name() if each.get("name", str) else ir.DECIDE for each in records]
-        if ir.DECIDE not in names:
-            raise self.document.error(
-                "there is no tree with an empty name, where a decision would start", "trees"
-            )
-        reader = RowReader(self.scope, declared, names)
-        return tuple(
-            ir.Tree(name, reader.body(each, self.rows(each, "statements", ROW)), **self.place(each))
-            for name, each in zip(names, records, strict=True)
-        )
-
-    def test(self, record: Record, declared: ir.Brain) -> ir.Test:
-        rows = self.rows(record, "steps", _STEP)
-        if all(row.record.get("op", str) != "expect" for row in rows):
-            raise record.error("this test expects nothing")
-        return ir.Test(
-            record.get("name", str), tuple(self.step(row, declared) for row in rows), **self.place(record)
-        )
-
-    def step(self, row: Row, declared: ir.Brain) -> ir.Given | ir.After | ir.Expect:
-        record, place = row.record, _Place(doc=row.record.get("doc", str), span=row.span)
-        match record.get("op", str):
-            case "given" if not record.get("values", list):
-                raise record.error("this step gives no values")
-            case "given":
-                return ir.Given(tuple(self.settings(record, declared.values)), **place)
-            case "after" if (seconds := record.get("value", float)) >= 0:
-                return ir.After(float(seconds), **place)
-            case "expect":
-                [result] = self.scope.literals(record, 1)
-                if not fits(result.type, ir.FLOAT if declared.returns_float else ir.ACTION):
-                    raise record.error(f"this brain does not give {type_text(result.type)}", "code")
-                arguments = (
-                    declared.action_named[result.value].arguments if isinstance(result.value, str) else ()
-                )
-                return ir.Expect(
-                    result, tuple(self.settings(record, {a.name: a for a in arguments})), **place
-                )
-        raise record.error("the seconds of 'after' must be 0 or more", "value")
-
-    def settings(
-        self, step: Record, allowed: Mapping[str, ir.Input | ir.Param | ir.Let | ir.Argument]
-    ) -> Iterator[tuple[str, ir.Literal | None]]:
-        named = set()
-        for record in step.records("values", keys("name code")):
-            target = allowed.get(record.name())
-            if target is None or isinstance(target, ir.Let):
-                raise record.error(f"'{record.name()}' cannot be named in this step", "name")
-            if target.name in named:
-                raise record.error(f"'{target.name}' is given twice", "name")
-            named.add(target.name)
-            value = self.scope.literals(record, 1)[0] if record.get("code", list) else None
-            if not (value or target.type is ir.FLOAT or (isinstance(target, ir.Input) and target.optional)):
-                raise record.error(f"'{target.name}' cannot be unknown")
-            if value and not fits(value.type, target.type):
-                raise record.error(
-                    f"'{target.name}' is {type_text(target.type)}, not {type_text(value.type)}"
-                )
-            yield target.name, value
-
-    def claim(self, record: Record) -> ir.Claim:
-        condition = self.scope.expression(record)
-        if condition.type is not ir.BOOL:
-            raise TreegenError(not_a_condition(condition, record.span()))
-        return ir.Claim(record.pick(self.scope.actions, "action").name, condition, **self.place(record))
+        raise error(message, start, f"{_BUILD_AGAIN}, or upgrade treegen")
+    return document
 
 
-def _range(record: Record, type: ir.Type) -> ir.Range | None:
-    ends = numbers_of(record, "range", type)
-    if len(ends) not in (0, 2):
-        raise record.error("a range has two ends", "range")
-    return (ends[0], ends[1]) if ends else None
+def _number(text: str) -> float:
+    """Some writers give every number a ".0"."""
+    number = float(text)
+    return int(number) if text.endswith(".0") and text != "-0.0" and number.is_integer() else number
+
+
+def _spans(document: Record) -> list[Span | None]:
+    files, lines = document.get("files", []), document.get("lines", [])
+    positions = document.get("lineFiles") or [0] * len(lines)
+    return [Span(files[position], line) for position, line in zip(positions, lines, strict=True)]
+
+
+def _has_program_of(document: Record, brain: ir.Brain) -> bool:
+    made = runnable(brain) | {"name": brain.name}
+    return checksum({key: document.get(key) for key in made}) == checksum(made)
+
+
+def _parsed(rules: str, spans: Sequence[Span | None], start: Span) -> ir.Brain:
+    for file in {span.file for span in spans if span}:
+        if not file or "\0" in file or PureWindowsPath(file).anchor:
+            raise error("each of 'files' must be a relative path", start)
+    if any(span and not (type(span.line) is int and span.line >= 0) for span in spans):
+        raise error("each of 'lines' must be a line number", start)
+    try:
+        rules.encode()  # half of a character could not be written out again
+        brain = parse(rules, start.file)
+    except TreegenError as failure:
+        cause = failure.diagnostics[0].message
+        raise error(f"the rules in this file have a mistake: {cause}", start, _BUILD_AGAIN) from None
+    # The parser's places are in the printed text, which no user sees. Its nodes are ours alone to change.
+    _forget_places(brain)
+    if spans:
+        for node, span in zip(placed(brain), spans, strict=True):
+            object.__setattr__(node, "span", span)
+    return brain
+
+
+def _forget_places(brain: ir.Brain) -> None:
+    names: dict[type, list[str]] = {}
+    pending: list[Any] = [brain]
+    while pending:
+        node = pending.pop()
+        if type(node) is tuple:
+            pending += node
+        elif isinstance(node, ir.Located | ir.Brain):
+            if type(node) not in names:
+                names[type(node)] = [field.name for field in fields(node)]
+            object.__setattr__(node, "span", None)
+            pending += [getattr(node, name) for name in names[type(node)]]

@@ -14,16 +14,23 @@ from treegen.core.nodes import Assign, Constant, Load, Slot
 from treegen.core.statements import Statements
 
 
-def lower(brain: ir.Brain, *, traced: bool = False, claims: bool = False) -> core.Program:
-    """A traced program says where in the rules it is. One with claims also works out their conditions."""
-    return _Lowering(brain, traced, claims).program()
+def lower(
+    brain: ir.Brain, *, traced: bool = False, claims: bool = False, all_lets: bool = False
+) -> core.Program:
+    """A traced program says where in the rules it is. One with claims also works out their conditions.
+
+    With `all_lets`, every let that has no parameters is worked out before the rules, needed or not.
+    """
+    return _Lowering(brain, traced, claims, all_lets).program()
 
 
 class _Lowering:
-    def __init__(self, brain: ir.Brain, traced: bool, claims: bool) -> None:
+    def __init__(self, brain: ir.Brain, traced: bool, claims: bool, all_lets: bool) -> None:
         self.brain = brain
         self.claims = brain.claims if claims else ()
         reads = brain.reads_with_claims if claims else brain.reads
+        self.early_lets = [let for let in brain.lets if all_lets and not let.parameters]
+        reads |= brain.read_by(let.value for let in self.early_lets)
         self.has_memory = brain.has_memory or any(not isinstance(read, ir.Ref) for read in reads)
         self.memory = MemorySlots(brain, reads)
         self.expressions = Expressions(brain, self.memory, traced)
@@ -39,6 +46,7 @@ class _Lowering:
         with expressions.block() as body:
             if self.has_memory:
                 self._begin()
+            self._define(let.name for let in self.early_lets)
             claims = tuple(map(self._claim, self.claims))
             for statement in self.statements.reachable(brain.decide.body):
                 with expressions.block() as lowered:

@@ -2,25 +2,24 @@
 public sealed class BrainRunner
 {
     private readonly double[] values;
-    private readonly bool[] isFloat;
-    private readonly Layout layout;
+    private readonly double[][] columns;  // for each field of each list, its value in each item
+    private readonly BrainVariable[] inputs;
+    private readonly Machine machine;
     private readonly Node start;
-    private readonly int[] actionNumbers;
-    private readonly uint inputCount;
-    private double walks;
-    private int position = -1;
+    private readonly uint inputsBeforeAnEnum;
+    private double turn;
+    private bool remembersAction;
 
-    /// <summary>A fresh NPC. Its params have their defaults, and its inputs are unknown, 0, false or the first member.</summary>
+    /// <summary>A fresh NPC. Its params have their defaults, its lists are empty, and its other inputs are unknown, 0, false or the first member.</summary>
     public BrainRunner(BrainFile brain, uint seed = 0)
     {
         Brain = brain ?? throw new ArgumentNullException(nameof(brain));
-        layout = brain.Layout;
-        start = brain.Start;
-        isFloat = layout.IsFloatInput;
-        actionNumbers = layout.ActionNumbers;
-        inputCount = (uint)isFloat.Length;
-        values = layout.Initial.ToArray();
-        values[layout.Random] = seed;
+        (machine, start, inputs, values) = (brain.Machine, brain.Machine.Start, brain.AllInputs, brain.Machine.Initial.ToArray());
+        while (inputsBeforeAnEnum < inputs.Length && inputs[inputsBeforeAnEnum].Members.Count == 0) inputsBeforeAnEnum++;
+        columns = new double[machine.ColumnCount][];
+        foreach (BrainList list in brain.AllLists)
+            foreach (BrainVariable field in list.Columns) columns[field.Slot] = new double[list.Size];
+        values[machine.Seed] = seed;
     }
 
     /// <summary>The brain that this NPC runs.</summary>
@@ -30,27 +29,20 @@ public sealed class BrainRunner
     public int Rule { get; private set; }
 
     /// <summary>The number of the last decision's action, as in the compiled brain's enum.</summary>
-    public int Action => position < 0 ? 0 : actionNumbers[position];
+    public int Action { get; private set; }
 
     /// <summary>The name of the last decision's action, or "" where there is none.</summary>
-    public string Label => position < 0 || Brain.Actions.Count == 0 ? "" : Brain.Actions[position].Name;
+    public string Label => (Rule != 0 || remembersAction) && Brain.Labels.TryGetValue(Action, out string label) ? label : "";
 
     /// <summary>The last result of a brain that returns a float.</summary>
-    public float Value => (float)values[layout.Result];
+    public float Value => (float)values[machine.Result];
 
     /// <summary>An argument of the last decision: 0, false or the first member where its action has no such argument.</summary>
-    public double Argument(int index)
-    {
-        double blank = Brain.Declared.Arguments[index].Default;
-        if (position >= 0)
-            foreach (int own in Brain.Declared.ArgumentsOf[position])
-                if (own == index) return values[layout.Arguments + index];
-        return blank;
-    }
+    public double Argument(int index) => values[Brain.AllArguments[index].Slot];
 
     /// <summary>Sets an input until it is set again. NaN is unknown, and an enum value is its member's number.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public void SetInput(int index, double value) => values[index] = isFloat[index] ? (float)value : value;
+    public void SetInput(int index, double value) => values[index] = inputs[index].Accept(value);
 
     /// <summary>Sets an input from a whole number.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -60,45 +52,86 @@ public sealed class BrainRunner
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public void SetInput(int index, float value)
     {
-        if ((uint)index >= inputCount) ThrowNoSuchInput();
-        values[index] = (float)value;  // the cast makes runtimes that compute in 64 bits round
+        if ((uint)index < inputsBeforeAnEnum) values[index] = (float)value;  // the cast makes runtimes that compute in 64 bits round
+        else SetAnyInput(index, value);
     }
 
     /// <summary>Sets a bool input.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public void SetInput(int index, bool value) => SetInput(index, value ? 1f : 0f);
 
-    /// <summary>Sets a param for this NPC. An enum value is its member's number.</summary>
-    public void SetParameter(int index, double value)
+    /// <summary>Sets how many items a list has. Those that it gains have their fields' defaults. It allocates only past the declared size.</summary>
+    public void SetCount(int list, int count)
     {
-        double accepted = Brain.Declared.Parameters[index].Accept(value);
-        values[layout.Parameters + index] = accepted;
+        if (count < 0) throw new ArgumentOutOfRangeException(nameof(count));
+        BrainList declared = Brain.AllLists[list];
+        foreach (BrainVariable field in declared.Columns)
+        {
+            if (columns[field.Slot].Length < count) Array.Resize(ref columns[field.Slot], Math.Max(count, 2 * columns[field.Slot].Length));
+            for (int item = (int)values[declared.Slot]; item < count; item++) columns[field.Slot][item] = field.Default;
+        }
+        values[declared.Slot] = count;
     }
+
+    /// <summary>Sets a field of one item, as an input is set. Call <see cref="SetCount"/> first.</summary>
+    public void SetField(int list, int item, int field, double value)
+    {
+        BrainList declared = Brain.AllLists[list];
+        if (item >= values[declared.Slot]) throw new ArgumentOutOfRangeException(nameof(item), "call SetCount first");
+        columns[declared.Columns[field].Slot][item] = declared.Columns[field].Accept(value);
+    }
+
+    /// <summary>Sets a bool field of one item.</summary>
+    public void SetField(int list, int item, int field, bool value) => SetField(list, item, field, value ? 1.0 : 0.0);
+
+    /// <summary>Sets a param for this NPC. An enum value is its member's number.</summary>
+    public void SetParameter(int index, double value) => Set(Brain.AllParameters[index], value);
 
     /// <summary>Sets a bool param for this NPC.</summary>
     public void SetParameter(int index, bool value) => SetParameter(index, value ? 1.0 : 0.0);
 
-    /// <summary>Copies out the memory, which takes <see cref="BrainFile.MemorySize"/> numbers.</summary>
-    public void SaveMemory(Span<double> memory)
+    /// <summary>A state's value. A bool is 0 or 1, and an enum value is its member's number.</summary>
+    public double State(string name) => values[StateNamed(name).Slot];
+
+    /// <summary>Sets a state. An unknown changes nothing.</summary>
+    public void SetState(string name, double value)
     {
-        values[layout.Position] = position;
-        values.AsSpan(layout.Memory, layout.MemorySize).CopyTo(memory);
+        BrainVariable state = StateNamed(name);
+        if (!double.IsNaN(state.Accept(value))) Set(state, state.Type == "int" ? Saturated(value) : value);
     }
 
-    /// <summary>
-    /// Takes saved memory, from this brain or from an edit of it with the same actions, timers and chooses.
-    /// Any other is refused, and nothing changes.
-    /// </summary>
+    /// <summary>Sets a bool state.</summary>
+    public void SetState(string name, bool value) => SetState(name, value ? 1.0 : 0.0);
+
+    /// <summary>One of <see cref="BrainFile.Slots"/> as a number, where NaN is unknown.</summary>
+    public double Slot(int index) => values[Brain.AllSlots[index].Slot];
+
+    /// <summary>Sets one of <see cref="BrainFile.Slots"/>.</summary>
+    public void SetSlot(int index, double value) => Set(Brain.AllSlots[index], value);
+
+    /// <summary>Starts a new life: the memory is fresh, and the inputs and params stay.</summary>
+    public void Restart(uint seed)
+    {
+        values[machine.Seed] = seed;
+        Load(new Dictionary<int, Saved>());
+    }
+
+    /// <summary>The memory as a JSON object, which every runtime and all generated code can load.</summary>
+    public string SaveMemory() => SavedMemory.ToJson(Brain.AllSlots, values);
+
+    /// <summary>Copies out the memory, which takes <see cref="BrainFile.MemorySize"/> numbers.</summary>
+    public void SaveMemory(Span<double> memory) => SavedMemory.ToNumbers(Brain.AllSlots, values, memory);
+
+    /// <summary>Takes a memory that any rules saved as JSON. Gives the slots that found nothing of theirs in it, and started fresh.</summary>
+    /// <exception cref="FormatException">It is not a JSON object.</exception>
+    public IReadOnlyList<string> LoadMemory(string json) => Load(SavedMemory.FromJson(json));
+
+    /// <summary>Takes a memory that any rules saved as numbers. If they are not one, nothing changes.</summary>
     public bool TryLoadMemory(ReadOnlySpan<double> memory)
     {
-        if (memory.Length != layout.MemorySize || memory[0] != values[layout.Memory]) return false;
-        double saved = memory[layout.Position - layout.Memory];
-        if (!(saved >= -1 && saved < actionNumbers.Length)) return false;
-        memory.CopyTo(values.AsSpan(layout.Memory));
-        position = (int)saved;
-        // A brain that reads no memory does not keep this up, and an edit of it may read `current`.
-        values[layout.Current] = position < 0 ? double.NaN : actionNumbers[position];
-        return true;
+        Dictionary<int, Saved> saved = SavedMemory.FromNumbers(memory) ?? SavedMemory.FromVersion1(memory, Brain);
+        if (saved != null) Load(saved);
+        return saved != null;
     }
 
     /// <summary>Makes a decision, <paramref name="dt"/> seconds after the last, and returns its action's number.</summary>
@@ -106,136 +139,137 @@ public sealed class BrainRunner
     public int Decide(float dt)
     {
         // A learned tree is all tests against constants and plain actions, and never leaves this method.
-        Node node = PassTests(start, values);
-        if (node.Op == Op.Plain) return Finish(node);
-        return node.Op == Op.Remember ? DecideWithMemory(node.Yes, dt) : Finish(Walk(node));
-    }
-
-    private static void ThrowNoSuchInput() => throw new IndexOutOfRangeException("there is no input at this index");
-
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private static Node PassTests(Node node, double[] v)
-    {
-        while (node.Op == Op.Test)
+        Node node = start;
+        double[] v = values;
+        while (node.Op == Op.Within)
         {
             double x = v[node.A];
-            node = x <= node.High && x >= node.Low ? node.Yes : node.No;
+            node = x <= node.High && x >= node.Low ? node.Next : node.Other;
         }
-        return node;
+        if (node.Op != Op.Choice) return Run(node, dt);
+        Rule = node.A;
+        return Action = node.B;
     }
 
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private int Finish(Node rule)
-    {
-        Rule = rule.B;
-        position = rule.C;
-        return actionNumbers[rule.C];
-    }
-
-    private int DecideWithMemory(Node first, float dt)
+    private int Run(Node node, float dt)
     {
         double[] v = values;
-        Layout slots = layout;
-        if (dt > 0)
-        {
-            if (position >= 0) v[slots.Elapsed] += dt;
-            foreach (int timer in slots.Timers) v[timer] += dt;
-        }
-        v[slots.Turn]++;
-        Node rule = Walk(first);
-        Rule = rule.B;
-        if (rule.Op == Op.Keep) return actionNumbers[position];
-        int action = actionNumbers[rule.C];
-        if (position != rule.C)
-        {
-            position = rule.C;
-            v[slots.Elapsed] = 0;
-            v[slots.Current] = action;
-        }
-        v[slots.Since[rule.C]] = 0;
-        return action;
-    }
-
-    private Node Walk(Node node)
-    {
-        double[] v = values;
-        walks++;
+        v[machine.Dt] = (float)dt;
+        turn++;
         while (true)
         {
-            node = PassTests(node, v);
-            if (node.Op == Op.Plain) return node;
-            if (node.Op == Op.Give)
+            Op op = node.Op;
+            if (op == Op.Within)
             {
-                v[node.A] = node.Low;
-                return node;
+                double x = v[node.A];
+                node = x <= node.High && x >= node.Low ? node.Next : node.Other;
             }
-            if (node.Op == Op.Less) node = v[node.A] < v[node.B] ? node.Yes : node.No;  // common, against a param
-            else if (node.Op == Op.Equal) node = v[node.A] == v[node.B] ? node.Yes : node.No;
-            else if (node.Op == Op.Choose) node = Choose((Choice)node, v);
-            else if (node.Op != Op.Keep) node = Step(node, v);
-            else if (position < 0) node = node.No;
-            else return node;
+            else if (op == Op.Add)
+            {
+                v[node.A] = v[node.B] + v[node.C];
+                node = node.Next;
+            }
+            else if (op == Op.Less) node = v[node.A] < v[node.B] ? node.Next : node.Other;
+            else if (op == Op.Equal) node = v[node.A] == v[node.B] ? node.Next : node.Other;
+            else if (op == Op.Round)
+            {
+                v[node.A] = (float)v[node.B];
+                node = node.Next;
+            }
+            else if (op == Op.Decide)
+            {
+                Rule = node.A;
+                Action = unchecked((int)(v[machine.Action] = v[node.B]));
+                node = machine.Finish;
+            }
+            else if (op == Op.Stop) return Action;
+            else if (op != Op.Choice) node = Step(node, v);
+            else
+            {
+                Rule = node.A;
+                return Action = node.B;
+            }
         }
     }
 
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private Node Step(Node node, double[] v)
     {
-        double a = v[node.A], b = v[node.B];
         switch (node.Op)
         {
-            case Op.AtMost: return a <= b ? node.Yes : node.No;
-            case Op.Resume: return Brain.Resumes[(int)a];
-            case Op.Call:
-                // A second call finds a let already worked out, or a tree that has fallen through.
-                if (a == walks) return node.No;
-                v[node.A] = walks;
+            case Op.AtMost: return v[node.A] <= v[node.B] ? node.Next : node.Other;
+            case Op.Return: return machine.Resumes[(int)v[node.A]].Next;
+            case Op.Invoke when v[node.B + 1] == turn: return node.Next;  // it fell through, and would again
+            case Op.Call or Op.Invoke:
+                v[node.B + 1] = turn;
                 v[node.B] = node.C;
-                return node.Yes;
-            case Op.Set: a = node.Low; break;
-            case Op.Add: a += b; break;
-            case Op.Subtract: a -= b; break;
-            case Op.Multiply: a *= b; break;
-            case Op.Divide: a /= b; break;
-            case Op.Min: a = b < a || double.IsNaN(b) ? b : a; break;
-            case Op.Max: a = b > a || double.IsNaN(b) ? b : a; break;
-            case Op.Negate: a = -a; break;
-            case Op.Abs: a = Math.Abs(a); break;
-            case Op.Known: a = ((Membership)node).Enumeration.Has(a) ? a : double.NaN; break;
-            case Op.Round: a = (float)a; break;
-            case Op.Saturate: a = double.IsNaN(a) ? node.Low : a >= int.MaxValue ? int.MaxValue : a <= int.MinValue ? int.MinValue : (int)a; break;
+                return node.Other;
+            case Op.Loop:
+                v[node.C] = -1;
+                return node.Next;
+            case Op.Next:
+                if (!(++v[node.C] < v[node.B])) return node.Next;
+                v[node.A] = v[node.C];
+                return node.Other;
+            case Op.Field:
+                double[] column = columns[node.C];
+                v[node.A] = v[node.B] >= 0 && v[node.B] < column.Length ? column[(int)v[node.B]] : double.NaN;
+                return node.Next;
         }
-        v[node.C] = a;
-        return node.Yes;
+        double b = v[node.B], c = v[node.C];
+        v[node.A] = node.Op switch
+        {
+            Op.Subtract => b - c,
+            Op.Multiply => b * c,
+            Op.Divide => b / c,
+            Op.Min => c < b || double.IsNaN(c) ? c : b,
+            Op.Max => c > b || double.IsNaN(c) ? c : b,
+            Op.FloorDivide => c == 0 ? double.NaN : Floor(b / c),
+            Op.Modulo => c == 0 ? double.NaN : b - c * Floor(b / c),
+            Op.Negate => -b,
+            Op.Abs => Math.Abs(b),
+            Op.Floor => Floor(b),
+            Op.Sqrt => Math.Sqrt(b),
+            Op.Saturate => Saturated(b),
+            _ => Draw(),
+        };
+        return node.Next;
     }
 
-    private Node Choose(Choice choice, double[] v)
-    {
-        int pick = choice.A + Layout.PickOffset, age = choice.A + Layout.AgeOffset, reached = choice.A + Layout.ReachedOffset;
-        double turn = v[layout.Turn];
-        bool isHeld = v[reached] == turn - 1 && v[pick] >= 0 && v[pick] < choice.Arms.Length;
-        if (!isHeld || v[age] >= choice.Period)
-        {
-            double point = Draw(v) * choice.Sums[choice.Sums.Length - 1];
-            int arm = 0;
-            while (arm < choice.Arms.Length - 1 && point >= choice.Sums[arm]) arm++;
-            v[pick] = arm;
-            v[age] = 0;
-        }
-        v[reached] = turn;
-        return choice.Arms[(int)v[pick]];
-    }
+    private static double Floor(double x) => x == 0 ? 0 : Math.Floor(x);
+
+    private static double Saturated(double x) => double.IsNaN(x) ? 0 : (int)Math.Min(Math.Max(x, int.MinValue), int.MaxValue);
 
     // The next number in [0, 1): a Weyl sequence, mixed by MurmurHash3's finaliser.
-    private double Draw(double[] v)
+    private double Draw()
     {
         unchecked
         {
-            uint bits = (uint)(long)v[layout.Random] + 0x9E3779B9;
-            v[layout.Random] = (long)bits;
+            uint bits = (uint)(long)values[machine.Seed] + 0x9E3779B9;
+            values[machine.Seed] = (long)bits;
             bits = (bits ^ (bits >> 16)) * 0x85EBCA6B;
             bits = (bits ^ (bits >> 13)) * 0xC2B2AE35;
             return (long)(bits ^ (bits >> 16)) / 4294967296.0;
         }
+    }
+
+    private void SetAnyInput(int index, float value) => SetInput(index, (double)(float)value);
+
+    private void Set(BrainVariable variable, double value) => values[variable.Slot] = variable.Accept(value);
+
+    private BrainVariable StateNamed(string name) => Brain.States.TryGetValue(name, out BrainVariable state) ? state : throw Brain.Lacks("state", name);
+
+    // The last decision can be read as it could before the memory was saved, but for its rule.
+    private List<string> Load(Dictionary<int, Saved> saved)
+    {
+        List<string> fresh = SavedMemory.Restore(Brain.AllSlots, saved, values);
+        double current = double.NaN;
+        foreach (BrainVariable argument in Brain.AllArguments) values[argument.Slot] = argument.Default;
+        foreach (BrainVariable slot in Brain.AllSlots)
+        {
+            if (slot.Role == "current") current = values[slot.Slot];
+            if (slot.Role == "argument") values[Array.Find(Brain.AllArguments, each => each.Name == slot.Owner)?.Slot ?? machine.Result] = values[slot.Slot];
+        }
+        (Rule, remembersAction, Action) = (0, !double.IsNaN(current), (int)Saturated(current));
+        return fresh;
     }
 }

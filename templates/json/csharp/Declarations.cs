@@ -1,11 +1,9 @@
 /// <summary>An action, or a member of an enum.</summary>
 public sealed class BrainMember
 {
-    private BrainMember(JsonRecord record)
-    {
-        Name = record.Name();
-        Number = record.Integer("number");
-    }
+    internal readonly int Key;
+
+    internal BrainMember(JsonRecord record) => (Name, Number, Key) = (record.Text("name"), record.Integer("number"), SavedMemory.Key(record.Text("name")));
 
     /// <summary>The name as the rules spell it.</summary>
     public string Name { get; }
@@ -15,40 +13,32 @@ public sealed class BrainMember
 
     /// <summary>"name = number".</summary>
     public override string ToString() => Name + " = " + Number.ToString(CultureInfo.InvariantCulture);
-
-    internal static BrainMember[] ReadAll(JsonRecord owner, string key)
-    {
-        var names = new HashSet<string>();
-        var numbers = new HashSet<int>();
-        return Array.ConvertAll(owner.Records(key), record =>
-        {
-            var member = new BrainMember(record);
-            record.Need(names.Add(member.Name) && numbers.Add(member.Number), "a name or a number is used twice");
-            return member;
-        });
-    }
 }
 
-/// <summary>An input, a param or an argument.</summary>
+/// <summary>An input, a field, a param, an argument or a slot of the memory.</summary>
 public sealed class BrainVariable
 {
-    private readonly Enumeration enumeration;
-    private readonly bool isFloat;
+    internal readonly string Role, Owner;
+    internal readonly int Slot, Key;
+    private readonly BrainMember[] sorted;
+    private readonly double[] numbers;
+    private readonly bool isFloat, isInStep;
 
-    internal BrainVariable(JsonRecord record, Dictionary<string, Enumeration> enums, bool isParameter)
+    internal BrainVariable(JsonRecord record, BrainMember[] members, int slot)
     {
-        Name = record.Name();
-        Type = record.Text("type");
-        IsOptional = record.Flag("optional");
-        isFloat = Type == Expression.Float;
-        record.Need(Expression.IsPrimitive(Type) || enums.TryGetValue(Type, out enumeration), "this type is not declared");
-        Default = isParameter ? Accept(record.Number("value")) : IsOptional ? double.NaN : enumeration?.Members[0].Number ?? 0;
+        (Name, Type, Role, Owner) = (record.Text("name"), record.Text("type"), record.Text("role"), record.Text("owner"));
+        (IsOptional, Default, Members, Slot) = (record.Get("optional", false), Numbers.Constant(record.Text("value")), members, slot);
+        Key = SavedMemory.Key(Name);
+        sorted = members.OrderBy(member => member.Number).ToArray();
+        numbers = Array.ConvertAll(sorted, member => (double)member.Number);
+        isFloat = Type == "float";
+        isInStep = numbers.Length > 0 && numbers[0] == 0 && numbers[numbers.Length - 1] == numbers.Length - 1;
     }
 
     /// <summary>The name as the rules spell it.</summary>
     public string Name { get; }
 
-    /// <summary>"float", "int", "bool" or an enum's name.</summary>
+    /// <summary>"float", "int", "bool" or an enum's name. It is empty for the slots that treegen keeps for itself.</summary>
     public string Type { get; }
 
     /// <summary>Whether it is declared with "?".</summary>
@@ -58,88 +48,36 @@ public sealed class BrainVariable
     public double Default { get; }
 
     /// <summary>Its enum's members. Other types have none.</summary>
-    public IReadOnlyList<BrainMember> Members => enumeration?.Members ?? Array.Empty<BrainMember>();
+    public IReadOnlyList<BrainMember> Members { get; }
 
     /// <summary>Its declaration, such as "distance: float?".</summary>
-    public override string ToString() =>
-        $"{Name}: {Type}{(IsOptional ? "?" : "")}{(enumeration == null ? "" : $" ({string.Join(", ", Members)})")}";
+    public override string ToString() => $"{Name}: {Type}{(IsOptional ? "?" : "")}{(Members.Count == 0 ? "" : $" ({string.Join(", ", Members)})")}";
 
-    internal double Accept(double value) => isFloat ? (float)value : enumeration == null || enumeration.Has(value) ? value : double.NaN;
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    internal double Accept(double value) => isFloat ? (double)(float)value : numbers.Length == 0 || Has(value) ? value : double.NaN;
+
+    internal BrainMember MemberNumbered(double number) => Array.BinarySearch(numbers, number) is int at and >= 0 ? sorted[at] : null;
+
+    private bool Has(double value) => isInStep ? value >= 0 && value < numbers.Length && value == (int)value : Array.BinarySearch(numbers, value) >= 0;
 }
 
-internal sealed class Enumeration
+/// <summary>An input that is a list of records.</summary>
+public sealed class BrainList
 {
-    internal readonly BrainMember[] Members;
-    private readonly double[] sorted;
-    private readonly double low, high;
+    internal readonly BrainVariable[] Columns;
+    internal readonly int Slot;
 
-    internal Enumeration(JsonRecord record)
-    {
-        Members = BrainMember.ReadAll(record, "members");
-        record.Need(Members.Length > 0, "an enum needs a member");
-        sorted = Array.ConvertAll(Members, member => (double)member.Number);
-        Array.Sort(sorted);
-        low = sorted[0];
-        high = sorted[sorted.Length - 1];
-    }
+    internal BrainList(JsonRecord record, BrainVariable[] fields, int slot) => (Name, Size, Columns, Slot) = (record.Text("name"), record.Integer("size"), fields, slot);
 
-    internal bool Has(double value) =>
-        value >= low && value <= high && (high - low < sorted.Length ? value == (int)value : Array.BinarySearch(sorted, value) >= 0);
-}
+    /// <summary>The name as the rules spell it.</summary>
+    public string Name { get; }
 
-/// <summary>What a game sees of a brain.</summary>
-internal sealed class Declarations
-{
-    internal readonly Dictionary<string, Enumeration> Enums = new Dictionary<string, Enumeration>();
-    internal readonly BrainVariable[] Inputs, Parameters, Arguments;
-    internal readonly BrainMember[] Actions;
-    internal readonly int[][] ArgumentsOf;
+    /// <summary>Its declared size. A game may pass more items.</summary>
+    public int Size { get; }
 
-    internal Declarations(JsonRecord document)
-    {
-        foreach (JsonRecord record in document.Records("enums"))
-            record.Need(!Expression.IsPrimitive(record.Name()) && Enums.TryAdd(record.Name(), new Enumeration(record)), "this type is declared twice");
-        var names = new HashSet<string>();
-        BrainVariable Read(JsonRecord record, bool isParameter)
-        {
-            record.Need(names.Add(record.Name()), "this name is declared twice");
-            return new BrainVariable(record, Enums, isParameter);
-        }
-        Inputs = Array.ConvertAll(document.Records("inputs"), record => Read(record, false));
-        Parameters = Array.ConvertAll(document.Records("parameters"), record => Read(record, true));
-        Actions = BrainMember.ReadAll(document, "actions");
+    /// <summary>The fields of each item, in declared order.</summary>
+    public IReadOnlyList<BrainVariable> Fields => Columns;
 
-        var arguments = new List<BrainVariable>();
-        var positions = new Dictionary<string, int>();
-        ArgumentsOf = Array.ConvertAll(document.Records("actions"), action =>
-        {
-            names.Clear();
-            return Array.ConvertAll(action.Records("arguments"), record =>
-            {
-                BrainVariable argument = Read(record, false);
-                if (positions.TryAdd(argument.Name, arguments.Count)) arguments.Add(argument);
-                record.Need(arguments[positions[argument.Name]].Type == argument.Type, "this argument has two types");
-                return positions[argument.Name];
-            });
-        });
-        Arguments = arguments.ToArray();
-    }
-
-    internal void Require(Declarations expected)
-    {
-        Require("input", Inputs, expected.Inputs);
-        Require("param", Parameters, expected.Parameters);
-        Require("action", Actions, expected.Actions);
-        Require("argument", Arguments, expected.Arguments);
-    }
-
-    private static void Require(string kind, object[] found, object[] expected)
-    {
-        for (int index = 0; index < Math.Max(found.Length, expected.Length); index++)
-        {
-            string Describe(object[] list) => index < list.Length ? $"{kind} '{list[index]}'" : $"no further {kind}";
-            if (Describe(found) != Describe(expected))
-                throw new FormatException($"the file has {Describe(found)} where the game expects {Describe(expected)}");
-        }
-    }
+    /// <summary>Its name and fields.</summary>
+    public override string ToString() => $"{Name} of ({string.Join(", ", Fields)})";
 }

@@ -9,6 +9,7 @@ from treegen.targets.templating import render_template, static_file
 __all__ = [
     "CSHARP_FILE",
     "JAVASCRIPT_FILE",
+    "MODULE_FILE",
     "SCHEMA_FILE",
     "csharp_runtime",
     "declarations_json",
@@ -21,6 +22,7 @@ __all__ = [
 # No brain's own file can have one of these names.
 CSHARP_FILE = "TreegenRuntime.cs"
 JAVASCRIPT_FILE = "treegen-runtime.js"
+MODULE_FILE = "treegen-runtime.mjs"
 
 
 def render(brain: ir.Brain, options: Options) -> dict[str, str]:
@@ -32,6 +34,7 @@ def shared(options: Options) -> dict[str, str]:
         SCHEMA_FILE: static_file(f"json/{SCHEMA_FILE}"),
         CSHARP_FILE: csharp_runtime(),
         JAVASCRIPT_FILE: javascript_runtime(),
+        MODULE_FILE: javascript_runtime(is_module=True),
     }
 
 
@@ -40,21 +43,12 @@ def file_name(brain: ir.Brain) -> str:
 
 
 def csharp_runtime() -> str:
-    parts = (
-        "BrainFile",
-        "BrainRunner",
-        "Declarations",
-        "Layout",
-        "JsonRecord",
-        "Expression",
-        "Statement",
-        "Compiler",
-    )
+    parts = ("BrainFile", "BrainRunner", "Declarations", "SavedMemory", "Machine", "JsonRecord")
     return render_template("json/runtime.cs.jinja", parts=[static_file(f"json/csharp/{p}.cs") for p in parts])
 
 
-def javascript_runtime() -> str:
-    parts = ("records", "expressions", "loading", "deciding")
-    return render_template(
-        "json/runtime.js.jinja", parts=[static_file(f"json/javascript/{p}.js") for p in parts]
-    )
+def javascript_runtime(*, is_module: bool = False) -> str:
+    """No one file can both export names and serve as a classic script."""
+    parts = ("document", "machine", "variables", "memory", "brain")
+    code = "\n".join(static_file(f"json/javascript/{part}.js") for part in parts)
+    return render_template("json/runtime.js.jinja", code=code, is_module=is_module)

@@ -1,35 +1,45 @@
-"""A brain as behaviour JSON. docs/json.md describes the format.
-
-Each statement is one row on one line, and no row holds the position of another. Source lines are listed
-apart. So a rule that is added or removed changes its own lines of the file, and not all those after it.
-"""
+"""A brain as behaviour JSON. docs/json.md describes the format."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from treegen import ir
-from treegen.diagnostics import Span, error
+from treegen import core, ir
+from treegen.core.lowering import lower
+from treegen.core.memory import MemorySlots
+from treegen.diagnostics import error
 from treegen.ir.limits import MAX_JSON_BYTES
-from treegen.ir.notation import expression_text, number_text, options_text, statement_text
-from treegen.ir.numbers import float32_text
+from treegen.ir.notation import part_text, statement_text
+from treegen.language.printer import print_brain
 from treegen.targets import GENERATED_MARK
 from treegen.targets.comments import Origins
+from treegen.targets.json.assembly import Assembler, number_word
 
-VERSION = 1
+VERSION = 2
 SCHEMA_FILE = "treegen.schema.json"
+UNSUMMED = ("comment", "$schema", "checksum")
 
-_Record = dict[str, Any]
-_Declaration = ir.Enum | ir.Input | ir.Param | ir.Action | ir.Let | ir.Tree | ir.Test
-_Row = tuple[_Record, Span | None]
-_ONE_ITEM_A_LINE = {"enums", "members", "inputs", "parameters", "actions", "lets", "trees", "statements"}
-_ONE_ITEM_A_LINE |= {"tests", "steps", "claims"}
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False).encode
+Record = dict[str, Any]
+_ON_ONE_LINE = ("files", "lines", "lineFiles", "version1Slots")
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
-def to_json(brain: ir.Brain) -> str:
-    text = _laid_out(_Writer(brain).document(), "") + "\n"
+def to_json(brain: ir.Brain, *, all_lets: bool = False) -> str:
+    """With `all_lets`, each decision works out every let, for the JavaScript runtime's `values`."""
+    origins = Origins(brain)
+    document = {
+        "comment": f"{GENERATED_MARK}{origins.of_brain()}. "
+        "Edit the rules and build again: changes here are lost.",
+        "$schema": SCHEMA_FILE,
+        "version": VERSION,
+        "checksum": "",
+        "name": brain.name,
+        "rules": print_brain(brain).removesuffix("\n").split("\n"),
+        **runnable(brain, all_lets),
+        **_places(brain, origins),
+    }
+    text = _laid_out(document | {"checksum": checksum(document)}, "") + "\n"
     # Editors and older JavaScript take these for line ends.
     for char in "\x85\u2028\u2029":
         text = text.replace(char, f"\\u{ord(char):04x}")
@@ -40,214 +50,185 @@ def to_json(brain: ir.Brain) -> str:
 
 
 def declarations_json(brain: ir.Brain) -> str:
-    """What a game sees of a brain and no more, on one line. The C# runtime can require a file to match it."""
-    document = _Writer(replace(brain, lets=(), trees=(), tests=(), claims=(), span=None)).document()
-    return json.dumps({key: document[key] for key in ("version", "enums", "inputs", "parameters", "actions")})
+    """What a game sees of a brain, on one line. It loads in the runtimes, and has a memory but no rules."""
+    slots = MemorySlots(brain, brain.reads)
+    document = {
+        "version": VERSION,
+        "name": brain.name,
+        **_declarations(brain, slots.all.values() if brain.has_memory else (), slots.enums),
+        "routines": [{"name": "decide"}, {"name": "finish"}],
+    }
+    return json.dumps(document | {"checksum": checksum(document)})
 
 
-def _laid_out(record: _Record, indent: str) -> str:
-    if _ONE_ITEM_A_LINE.isdisjoint(record):
+def runnable(brain: ir.Brain, all_lets: bool = False) -> Record:
+    """The fields that the runtimes decide by."""
+    program = lower(brain, traced=True, all_lets=all_lets)
+    assembler = Assembler(program)
+    routines = [{"name": name, "code": code} for name, code in assembler.routines()]
+    shown = [let for let in brain.lets if all_lets and not let.parameters]
+    return {
+        **_declarations(brain, program.memory, program.enums),
+        **_present(lets=[{"name": let.name, "slot": assembler.lets[id(let.value)]} for let in shown]),
+        "routines": routines,
+        "statements": list(_statement_rows(brain)),
+        "version1Slots": list(_version_1_slots(brain)) if program.memory else [],
+    }
+
+
+def checksum(document: Record) -> str:
+    """The same for any layout or order of fields, and with empty fields or without, as JsonUtility saves."""
+
+    def flat(value: object) -> str:
+        if isinstance(value, dict):
+            return "".join(
+                [f"{key}\n{flat(value[key])}" for key in sorted(value) if value[key] and key not in UNSUMMED]
+            )
+        if isinstance(value, list):
+            is_plain = set(map(type, value)) in ({str}, {int})
+            return "\n".join(map(str, value)) + "\n" if is_plain else "".join(map(flat, value))
+        return f"{'true' if value is True else value}\n"
+
+    return f"{zlib.crc32(flat(document).encode('utf-16-le', 'surrogatepass')):08x}"
+
+
+def placed(brain: ir.Brain) -> Iterator[ir.Located | ir.Brain]:
+    """What `lines` gives the places of: first each row of `statements`, then the declarations."""
+    for statement in brain.statements:
+        yield statement
+        yield from ir.parts(statement)
+    yield brain
+    for enum in brain.enums:
+        yield from (enum, *enum.members)
+    for record in brain.records:
+        yield from (record, *record.fields)
+    yield from (*brain.all_inputs, *brain.params, *brain.states)
+    for action in brain.actions:
+        yield from (action, *action.arguments)
+    yield from sorted(brain.lets, key=lambda let: let.name)
+    yield from (*brain.trees, *brain.claims)
+    for test in brain.tests:
+        yield from (test, *test.steps)
+
+
+def _places(brain: ir.Brain, origins: Origins) -> Record:
+    if brain.span is None:
+        return {}
+    spans = [node.span or brain.span._replace(line=0) for node in placed(brain)]
+    files = {span.file: span for span in (brain.span, *spans)}
+    positions = {file: position for position, file in enumerate(files)}
+    return _present(
+        files=[origins.file(span) for span in files.values()],
+        lines=[span.line for span in spans],
+        lineFiles=len(files) > 1 and [positions[span.file] for span in spans],
+    )
+
+
+def _statement_rows(brain: ir.Brain) -> Iterator[str]:
+    for statement in brain.statements:
+        text = statement_text(statement, brain)
+        yield f"{'rule' if isinstance(statement, ir.Rule) else 'statement'} {text}"
+        if isinstance(statement, ir.Compound):
+            for position in range(len(ir.parts(statement))):
+                is_same = not position and isinstance(statement, ir.If)
+                yield f"part {text if is_same else part_text(statement, position, brain)}"
+
+
+def _declarations(
+    brain: ir.Brain, memory: Iterable[core.MemorySlot], enums: Mapping[core.Type, Mapping[str, int]]
+) -> Record:
+    def variable(name: str, type: ir.Type, value: float) -> Record:
+        kind = type.name if isinstance(type, ir.EnumType) else type.value
+        return {"name": name, "type": kind, "value": number_word(value)}
+
+    def given(each: ir.Input | ir.Param) -> Record:
+        is_optional = isinstance(each, ir.Input) and each.optional
+        if isinstance(each, ir.Input) and not is_optional:
+            return variable(each.name, each.type, brain.number_of(brain.blank(each.type)))
+        return variable(each.name, each.type, brain.starting_value(each)) | _present(optional=is_optional)
+
+    def action(each: ir.Action) -> Record:
+        arguments = [variable(a.name, a.type, brain.number_of(brain.blank(a.type))) for a in each.arguments]
+        return {"name": each.name, "number": each.number, **_present(arguments=arguments)}
+
+    def members(numbers: Mapping[str, int]) -> list[Record]:
+        return [{"name": name, "number": number} for name, number in numbers.items()]
+
+    def slot(each: core.MemorySlot) -> Record:
+        own: Record = {"value": "nan" if each.optional else "0"}
+        if each.role == "part":
+            own["members"] = members(enums[each.type])
+        elif each.role in ("has_decided", "argument", "state"):
+            assert not isinstance(each.type, core.Machine) and each.initial.value is not None
+            own = variable(each.name, each.type, brain.number_of(ir.Literal(each.initial.value, each.type)))
+        return {"name": each.name, "role": each.role, **_present(owner=each.owner), **own}
+
+    return {
+        "enums": [
+            {"name": each.name, "members": members(brain.numbers[ir.EnumType(each.name)])}
+            for each in brain.enums
+        ],
+        "inputs": list(map(given, brain.inputs)),
+        "lists": [
+            {
+                "name": each.name,
+                "size": each.size,
+                "position": each.position,
+                "fields": list(map(given, brain.record_of[each.name].fields)),
+            }
+            for each in brain.lists
+        ],
+        "parameters": list(map(given, brain.params)),
+        "actions": list(map(action, brain.actions)),
+        "memory": list(map(slot, memory)),
+    }
+
+
+def _version_1_slots(brain: ir.Brain) -> Iterator[str]:
+    """Each timer and `choose`, in the order in which version 1's C# runtime saved them."""
+    actions = {action.name: position for position, action in enumerate(brain.actions)}
+    chooses = {id(choose): number for number, choose in enumerate(brain.chooses, 1)}
+
+    def timers(*roots: ir.Expr) -> Iterator[str]:
+        pending = list(reversed(roots))
+        while pending:
+            expr = pending.pop()
+            if isinstance(expr, ir.Timer) and expr.action:
+                yield f"since {actions[expr.action]}"
+            pending += reversed(ir.operands(expr))
+
+    def slots(block: ir.Block) -> Iterator[str]:
+        for statement in block:
+            if not isinstance(statement, ir.If):
+                yield from timers(*ir.evaluated_by(statement))
+            for part in ir.parts(statement):
+                if isinstance(part, ir.Branch) and part.condition:
+                    yield from timers(part.condition)
+                yield from slots(part.body)
+            if isinstance(statement, ir.Choose):
+                yield f"choose {len(statement.options)} {chooses[id(statement)]}"
+
+    found = [*timers(*(let.value for let in brain.lets))]
+    for tree in brain.trees:
+        found += slots(tree.body)
+    return iter(dict.fromkeys(found))
+
+
+def _laid_out(record: Record, indent: str) -> str:
+    """Each line of the rules, declaration and instruction has a line to itself."""
+    if indent and not record.keys() & {"code", "members", "fields"}:
         return _encode(record)
     fields = []
     for key, value in record.items():
-        if key in _ONE_ITEM_A_LINE and value:
+        if value and isinstance(value, list) and key not in _ON_ONE_LINE:
             inner = indent + "    "
-            items = ",\n".join([inner + _laid_out(item, inner) for item in value])
-            fields.append(f'{indent}  "{key}": [\n{items}\n{indent}  ]')
+            items = map(_encode, value) if isinstance(value[0], str) else [_laid_out(x, inner) for x in value]
+            fields.append(f'{indent}  "{key}": [\n{inner}' + f",\n{inner}".join(items) + f"\n{indent}  ]")
         else:
             fields.append(f'{indent}  "{key}": {_encode(value)}')
     return "{\n" + ",\n".join(fields) + f"\n{indent}}}"
 
 
-def _present(**fields: object) -> _Record:
+def _present(**fields: object) -> Record:
     """A field that is left out reads as empty, false or 0."""
     return {key: value for key, value in fields.items() if value}
-
-
-def _type_name(type: ir.Type) -> str:
-    return type.name if isinstance(type, ir.EnumType) else type.value
-
-
-def _short(number: float, type: ir.Type) -> float:
-    return float(float32_text(number)) if type is ir.FLOAT else int(number)
-
-
-def _positions(names: Iterable[str]) -> dict[str, int]:
-    return {name: position for position, name in enumerate(names)}
-
-
-class _Writer:
-    def __init__(self, brain: ir.Brain) -> None:
-        self.brain = brain
-        self.files: dict[str, int] = {}
-        self.members = {type: _positions(names) for type, names in brain.numbers.items()}
-        self.actions = self.members[ir.ACTION]
-        self.trees = _positions(brain.tree_named)
-        self.values = {
-            name: {"op": op, "index": position}
-            for op, values in (("input", brain.inputs), ("parameter", brain.params), ("let", brain.lets))
-            for name, position in _positions(value.name for value in values).items()
-        }
-
-    def document(self) -> _Record:
-        brain = self.brain
-        place, source = self.place(brain), Origins(brain).of_brain()
-        lists = {
-            "enums": [self.declared(each, members=self.named(each.members)) for each in brain.enums],
-            "inputs": [self.value(each) for each in brain.inputs],
-            "parameters": [self.value(each) for each in brain.params],
-            "actions": [self.action(each) for each in brain.actions],
-            "lets": [self.declared(each, **self.computed(each.value)) for each in brain.lets],
-            "trees": [self.listed(each, "statements", self.block(each.body, 0)) for each in brain.trees],
-            "tests": [self.listed(each, "steps", map(self.step, each.steps)) for each in brain.tests],
-            "claims": [
-                {"index": self.actions[each.action], **self.computed(each.condition), **self.place(each)}
-                for each in brain.claims
-            ],
-        }
-        return {
-            "comment": f"{GENERATED_MARK}{source}. Edit the rules and build again: changes here are lost.",
-            "$schema": SCHEMA_FILE,
-            "version": VERSION,
-            "name": brain.name,
-            **place,
-            "files": [brain.source_file(Span(file)) for file in self.files],
-            **lists,
-        }
-
-    def place(self, node: ir.Node | ir.Brain) -> _Record:
-        if node.span is None or self.brain.span is None:
-            return _present(doc=node.doc)
-        file = self.files.setdefault(node.span.file, len(self.files))
-        return _present(doc=node.doc, file=file, line=node.span.line)
-
-    def declared(self, node: _Declaration, **fields: object) -> _Record:
-        return {"name": node.name, **fields, **self.place(node)}
-
-    def named(self, members: Iterable[ir.Member]) -> list[_Record]:
-        return [{"name": each.name, "number": each.number, **_present(doc=each.doc)} for each in members]
-
-    def value(self, value: ir.Input | ir.Param) -> _Record:
-        own = (
-            {"value": _short(self.brain.number_of(value.default), value.type)}
-            if isinstance(value, ir.Param)
-            else _present(optional=value.optional)
-        )
-        ends = [_short(end, value.type) for end in value.range or ()]
-        return self.declared(value, type=_type_name(value.type), **own, **_present(range=ends))
-
-    def action(self, action: ir.Action) -> _Record:
-        arguments = [
-            {"name": each.name, "type": _type_name(each.type), **_present(doc=each.doc)}
-            for each in action.arguments
-        ]
-        return self.declared(action, number=action.number, **_present(arguments=arguments))
-
-    def listed(self, node: ir.Tree | ir.Test, key: str, rows: Iterable[_Row]) -> _Record:
-        listed = list(rows)
-        lines = [span.line if span else 0 for _, span in listed]
-        return {**self.declared(node), key: [row for row, _ in listed], "lines": lines}
-
-    def block(self, block: ir.Block, depth: int) -> list[_Row]:
-        rows: list[_Row] = []
-        for statement in block:
-            doc = _present(doc=statement.doc)
-            if head := self.head(statement):
-                rows.append(({"depth": depth, **head, **doc}, statement.span))
-                doc = {}
-            parts: Sequence[ir.Branch | ir.Arm | ir.Option] = ir.parts(statement)
-            for part, fields in zip(parts, self.parts(statement), strict=True):
-                rows.append(({"depth": depth, **fields, **doc}, part.span or statement.span))
-                rows += self.block(part.body, depth + 1)
-                doc = {}
-        return rows
-
-    def head(self, statement: ir.Statement) -> _Record:
-        """A statement's own row. An `if` has none, since its first branch serves."""
-        match statement:
-            case ir.If():
-                return {}
-            case ir.Match(subject):
-                return {"op": "match", **self.computed(subject)}
-            case ir.Choose(_, None):
-                return {"op": "choose"}
-            case ir.Choose(_, ir.Literal(period)):
-                return {"op": "choose", **self.constant(period, "every ")}
-        assert not isinstance(statement, ir.Choose)
-        text = statement_text(statement, self.brain)
-        if isinstance(statement, ir.Call):
-            return {"op": "call", "text": text, "index": self.trees[statement.tree]}
-        rest = _present(code=self.code(*ir.evaluated_by(statement)), note=statement.note)
-        if isinstance(statement, ir.Act):
-            return {"op": "action", "text": text, "index": self.actions[statement.action], **rest}
-        return {"op": "return" if isinstance(statement, ir.Return) else "keep", "text": text, **rest}
-
-    def parts(self, statement: ir.Statement) -> Iterator[_Record]:
-        match statement:
-            case ir.If(branches):
-                for position, branch in enumerate(branches):
-                    if branch.condition is None:
-                        yield {"op": "else"}
-                    else:
-                        yield {"op": "elif" if position else "if", **self.computed(branch.condition)}
-            case ir.Match(_, arms, exhaustive):
-                for position, arm in enumerate(arms, 1):
-                    otherwise = not arm.values or (exhaustive and position == len(arms))
-                    text, code = options_text(arm.values), self.code(*arm.values)
-                    yield {"op": "case", **_present(text=text, code=code, otherwise=otherwise)}
-            case ir.Choose(options):
-                for option in options:
-                    yield {"op": "option", **self.constant(option.weight.value)}
-
-    def step(self, step: ir.Given | ir.After | ir.Expect) -> _Row:
-        if isinstance(step, ir.After):
-            return {"op": "after", "value": step.seconds, **_present(doc=step.doc)}, step.span
-        op, pairs, code = (
-            ("given", step.values, [])
-            if isinstance(step, ir.Given)
-            else ("expect", step.arguments, self.code(step.result))
-        )
-        values = [{"name": name, "code": self.code(value) if value else []} for name, value in pairs]
-        return {"op": op, **_present(code=code, values=values, doc=step.doc)}, step.span
-
-    def constant(self, number: float, prefix: str = "") -> _Record:
-        literal = ir.Literal(number, ir.INT if isinstance(number, int) else ir.FLOAT)
-        return {"text": prefix + number_text(number), "code": self.code(literal)}
-
-    def computed(self, expr: ir.Expr) -> _Record:
-        return {"text": expression_text(expr, self.brain), "code": self.code(expr)}
-
-    def code(self, *roots: ir.Expr) -> list[_Record]:
-        """Postfix: each operator after its operands."""
-        tokens, pending = [], list(roots)
-        while pending:
-            expr = pending.pop()
-            tokens.append(self.token(expr))
-            pending += ir.operands(expr)
-        return tokens[::-1]
-
-    def token(self, expr: ir.Expr) -> _Record:
-        match expr:
-            case ir.Ref(name):
-                return self.values[name]
-            case ir.Literal(str() as name, ir.EnumType() as type):
-                return {"op": "member", "type": type.name, "index": self.members[type][name]}
-            case ir.Literal(str() as name):
-                return {"op": "action", "index": self.actions[name]}
-            case ir.Literal(value, ir.BOOL):
-                return {"op": "true" if value else "false"}
-            case ir.Literal():
-                return {"op": _type_name(expr.type), "value": _short(self.brain.number_of(expr), expr.type)}
-            case ir.Compare(op) | ir.Arithmetic(op) | ir.Apply(op):
-                return {"op": op}
-            case ir.Negate():
-                return {"op": "negate"}
-            case ir.Logic(joiner, operands):
-                return {"op": joiner, "count": len(operands)}
-            case ir.In(_, options):
-                return {"op": "in", "count": 1 + len(options)}
-            case ir.Timer(action):
-                return {"op": "elapsed"} if action is None else {"op": "since", "index": self.actions[action]}
-            case ir.Current():
-                return {"op": "current"}
-        return {"op": "not" if isinstance(expr, ir.Not) else "unknown"}
