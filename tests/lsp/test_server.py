@@ -41,6 +41,7 @@ async def client(lsp_client: pytest_lsp.LanguageClient):
     await lsp_client.initialize_session(types.InitializeParams(capabilities))
     yield
     await lsp_client.shutdown_session()
+    assert not lsp_client.messages  # a handler that raises says so there
 
 
 @pytest.fixture
@@ -158,6 +159,15 @@ async def test_saving_runs_the_tests_and_check_and_typing_clears_them(client, pr
     assert (loner.within(failure.range), findings[0].range.start.line) == ("expect", 4)
     loner.type(rules)
     await loner.diagnostics(lambda text: not text)
+
+
+async def test_with_no_project_brains_are_looked_for_in_the_editors_folder(client, project, tmp_path):
+    (tmp_path / "守卫 game/treegen.toml").unlink()
+    combat = project("parts/combat")
+    await combat.diagnostics(lambda text: "there is no value 'health'" in text)
+    added = types.WorkspaceFoldersChangeEvent([types.WorkspaceFolder(tmp_path.as_uri(), "games")], [])
+    client.workspace_did_change_workspace_folders(types.DidChangeWorkspaceFoldersParams(added))
+    await combat.diagnostics(lambda text: "there is no value" not in text)
 
 
 COMPLETIONS = [

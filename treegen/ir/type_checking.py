@@ -46,22 +46,23 @@ def not_a_condition(expr: ir.Expr, span: Span | None) -> Diagnostic:
 def type_mistake(expr: ir.Expr) -> str:
     """What is wrong with the types of one node's operands, given that they are sound. Empty if nothing is."""
     match expr:
-        case ir.Compare("==" | "!=") | ir.In():
+        case ir.Compare() if expr.op not in ("==", "!="):
+            return _needs(expr.op, "numbers", ir.NUMERIC, expr.left, expr.right)
+        case ir.Logic():
+            return _needs(expr.op, "conditions", (ir.BOOL,), *expr.operands)
+        case ir.Compare() | ir.In():
             first, *others = ir.operands(expr)
             for other in others:
                 if not comparable(first.type, other.type):
                     return f"cannot compare {type_text(first.type)} with {type_text(other.type)}"
             return ""
-        case ir.Arithmetic("//" | "%"):
-            return _needs(expr.op, "ints", (ir.INT,), expr.left, expr.right)
-        case ir.Compare() | ir.Arithmetic():
-            return _needs(expr.op, "numbers", ir.NUMERIC, expr.left, expr.right)
+        case ir.Arithmetic():
+            what, types = ("ints", (ir.INT,)) if expr.op in ("//", "%") else ("numbers", ir.NUMERIC)
+            return _needs(expr.op, what, types, expr.left, expr.right)
         case ir.Negate():
             return _needs("-", "numbers", ir.NUMERIC, expr.operand)
         case ir.Apply():
             return _needs(expr.function, "numbers", ir.NUMERIC, *expr.arguments)
-        case ir.Logic():
-            return _needs(expr.op, "conditions", (ir.BOOL,), *expr.operands)
         case ir.Not():
             return _needs("not", "conditions", (ir.BOOL,), expr.operand)
         case ir.Since():
@@ -174,9 +175,11 @@ class TypeChecker:
     def _check_names(self, expr: ir.Expr, context: Context, depth: int, span: Span | None) -> None:
         brain = self.brain
         match expr:
-            case ir.Ref(name):
-                if name in context.parameters or not self._is_declared(name, expr.type, 0):
-                    raise Malformed(Diagnostic(f"there is no {type_text(expr.type)} '{name}' here", span))
+            case ir.Ref():
+                if expr.name in context.parameters or not self._is_declared(expr.name, expr.type, 0):
+                    raise Malformed(
+                        Diagnostic(f"there is no {type_text(expr.type)} '{expr.name}' here", span)
+                    )
             case ir.Literal():
                 self.literal(expr, span)
             case ir.Compare() | ir.Arithmetic() | ir.Not() | ir.Negate() | ir.IsUnknown() | ir.Conditional():

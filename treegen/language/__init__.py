@@ -1,6 +1,7 @@
 """The rule language: text to IR, and IR to text."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 from treegen import ir
 from treegen.diagnostics import Diagnostic, Span, TreegenError, error
@@ -24,18 +25,20 @@ __all__ = [
 ]
 
 
-class Analysis(NamedTuple):
+@dataclass(frozen=True)
+class Analysis:
     brain: ir.Brain  # as much as could be made; it is fit to decide with only if there are no diagnostics
     diagnostics: list[Diagnostic]
-    mentions: list[Mention]  # where each name is declared and used
     files: list[ParsedFile]  # the first one, and those that it includes
+    _scope: Scope
 
-
-def analyse(
-    text: str, file: str = "<rules>", read: Reader | None = None, *, declarations_only: bool = False
-) -> Analysis:
-    """Like `parse`, but it carries on past mistakes, as an editor needs."""
-    return _analysis(text, file, read, declarations_only, Scope(notes_mentions=True))
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        """Where each name is declared and used."""
+        return [
+            Mention(Symbol(kind, name.value, owner), name.span, declares)
+            for name, kind, owner, declares in self._scope.names
+        ]
 
 
 def parse(
@@ -45,13 +48,17 @@ def parse(
 
     With `declarations_only`, the text need not be a whole brain, and the result is not fit to decide with.
     """
-    analysis = _analysis(text, file, read, declarations_only, Scope())
+    analysis = analyse(text, file, read, declarations_only=declarations_only)
     if analysis.diagnostics:
         raise TreegenError(*analysis.diagnostics)
     return analysis.brain
 
 
-def _analysis(text: str, file: str, read: Reader | None, declarations_only: bool, scope: Scope) -> Analysis:
+def analyse(
+    text: str, file: str = "<rules>", read: Reader | None = None, *, declarations_only: bool = False
+) -> Analysis:
+    """Like `parse`, but it carries on past mistakes, as an editor needs."""
+    scope = Scope()
     start = Span(file, 1, 1)
     reading = Reading(text, file, read)
     declarations = Declarations(reading.declarations, scope)
@@ -65,7 +72,7 @@ def _analysis(text: str, file: str, read: Reader | None, declarations_only: bool
             scope.problems + outline + problems(brain, unfinished=unfinished, partial=bool(scope.problems))
         )
     in_order = sorted(dict.fromkeys(found), key=lambda each: (each.span or start)[:3])
-    return Analysis(brain, in_order[:MOST_ERRORS], scope.mentions or [], reading.files)
+    return Analysis(brain, in_order[:MOST_ERRORS], reading.files, scope)
 
 
 def parse_expression(text: str, brain: ir.Brain, file: str = "<expression>") -> ir.Expr:

@@ -11,7 +11,7 @@ from treegen.ir.notation import name_text, type_text
 from treegen.ir.numbers import LARGEST_EXACT_INT, to_float32
 from treegen.language.grammar import Syntax
 from treegen.language.includes import File
-from treegen.language.scope import Kind, Mention, Scope, Symbol
+from treegen.language.scope import Kind, Scope
 from treegen.language.tokens import Token
 
 Node = Syntax | Token
@@ -37,8 +37,7 @@ class Names:
         return did_you_mean(name.value, candidates) if self.scope.gives_hints else ""
 
     def use(self, name: Token, kind: Kind, owner: str | Span = "", declares: bool = False) -> None:
-        if self.scope.mentions is not None:
-            self.scope.mentions.append(Mention(Symbol(kind, name.value, owner), name.span, declares))
+        self.scope.names.append((name, kind, owner, declares))
 
     def declare(self, name: Token, kind: Kind, owner: str | Span = "") -> None:
         self.use(name, kind, owner, declares=True)

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, Self
 from treegen import ir
 from treegen.diagnostics import Diagnostic, Span, TreegenError
 from treegen.language.syntax import MOST_ERRORS
+from treegen.language.tokens import Token
 
 # The kinds of name. A type is an enum or a record, a value is an input, param, state or let, and a
 # statement is an action or a tree.
@@ -26,7 +27,7 @@ class Mention(NamedTuple):
 
 
 class Scope:
-    def __init__(self, notes_mentions: bool = False) -> None:
+    def __init__(self) -> None:
         self.values: dict[str, ir.Type] = {}  # all but the lists and the functions
         self.functions: dict[str, ir.Let] = {}
         self.members: dict[ir.Type, dict[str, int]] = {ir.ACTION: {}}
@@ -34,7 +35,8 @@ class Scope:
         self.lists: dict[str, ir.Record] = {}
         self.unusable: set[str] = set()  # declared values, to be passed over in silence if they failed
         self.problems: list[Diagnostic] = []
-        self.mentions: list[Mention] | None = [] if notes_mentions else None
+        # Each name with its kind, its owner, and whether it is declared there.
+        self.names: list[tuple[Token, Kind, str | Span, bool]] = []
 
     def noting_mistakes(self) -> Self:
         """Leaves the `with` block at a mistake, and carries on after it."""

@@ -32,7 +32,7 @@ def stand_in(type: str) -> Token:
 def rows(source: Source) -> Iterator[list[Token]]:
     """The tokens of each line of the file that has any. A soft keyword is a NAME so far."""
     pattern, fixed = _terminals()
-    file, new_tuple = source.file, tuple.__new__
+    file, new_tuple = source.file, tuple.__new__  # twice as fast as Span(...)
     for number, (plain, typed) in enumerate(zip(source.plain, source.lines, strict=True), 1):
         row: list[Token] = []
         for match in pattern.finditer(plain):

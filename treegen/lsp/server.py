@@ -115,17 +115,30 @@ def _take(uri: str, *, is_saved: bool) -> None:
     reporter.refresh(path, is_saved=is_saved)
 
 
-@server.feature(types.INITIALIZED)
-@server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
-def _on_folders(_: object) -> None:
+def _take_folders() -> None:
     folders = [each.uri for each in server.workspace.folders.values()] or [server.workspace.root_uri]
     workspace.folders = [_path(uri) for uri in folders if uri]
     workspace.look_again()
+    reporter.refresh()
+
+
+@server.feature(types.INITIALIZED)
+def _on_start(params: types.InitializedParams) -> None:
+    _take_folders()
+
+
+@server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
+def _on_folders(params: types.DidChangeWorkspaceFoldersParams) -> None:
+    _take_folders()
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
+def _on_open(params: types.DidOpenTextDocumentParams) -> None:
+    _take(params.text_document.uri, is_saved=True)
+
+
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
-def _on_open_or_save(params: types.DidOpenTextDocumentParams | types.DidSaveTextDocumentParams) -> None:
+def _on_save(params: types.DidSaveTextDocumentParams) -> None:
     _take(params.text_document.uri, is_saved=True)
 
 
@@ -151,7 +164,7 @@ def _on_files(params: types.DidChangeWatchedFilesParams) -> None:
 
 
 @server.feature(types.SHUTDOWN)
-def _on_shutdown(_: None) -> None:
+def _on_shutdown(params: None) -> None:
     reporter.stop()
 
 

@@ -51,7 +51,7 @@ def unresolved(snapshot: Snapshot) -> Iterator[tuple[Token, list[Symbol]]]:
             declared.setdefault(each.symbol.name, {})[each.symbol] = None
     for parsed in analysis.files:
         for line in parsed.lines:
-            if not line.depth:
+            if not line.depth or line is parsed.lines[0]:
                 top = line.tokens[0]
             for at, token in enumerate(line.tokens):
                 if token.type == "NAME" and token.span not in resolved and _may_be_declared(line.tokens, at):
