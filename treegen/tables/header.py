@@ -34,7 +34,7 @@ def find_header(
     sheet, lines = _Sheet(rows), [row.line for row in rows]
     if options.no_header:
         start = options.data_row or 1
-        width = max((extent(row.cells) for row in rows if row.line >= start), default=0)
+        width = max((extent(row.cells) for row in rows if row.line >= start), default=1)
         return Header([Row(0, [f"column_{at + 1}" for at in range(width)])], start)
     if options.header_row and options.header_row not in lines:
         raise error(f"--header-row names line {options.header_row}, which holds no cells", Span(file))
