@@ -84,6 +84,8 @@ def text_column(
 def _texts(cells: pl.Series) -> Texts:
     for rows in (_EARLY_ROWS, len(cells)):  # the early rows of most columns have all their texts
         distinct = cells.head(rows).unique(maintain_order=True).drop_nulls()
+        if rows < len(cells) and 2 * len(distinct) > rows:
+            continue
         if (codes := cells.cast(pl.Enum(distinct), strict=False)).null_count() == cells.null_count():
             break
     return Texts(codes.to_physical().cast(pl.Int32).fill_null(-1).to_numpy(), tuple(distinct.to_list()))
