@@ -9,6 +9,8 @@ using UnityEngine;
 using static System.Console;
 using Act = Treegen.ScoutBrain.Action;
 using Ground = Treegen.ScoutBrain.Ground;
+using Inspector = Treegen.ScoutKit.Inspector;
+using Watcher = Treegen.ScoutKit.Watcher;
 using Inputs = Treegen.ScoutBrain.Inputs;
 
 static class Game
@@ -74,7 +76,7 @@ static class Game
         Frames(agent, 16);
         agent.Tuning = null;
         Frames(agent, 64);
-        new ScoutInspector { target = agent }.OnInspectorGUI();
+        new Inspector { target = agent }.OnInspectorGUI();
     }
 
     static void Pausing()
@@ -96,7 +98,7 @@ static class Game
         agent.Inputs.Health = 1;
         Frames(agent, 8);
         if (how == "restart") agent.Mind.Restart();
-        else typeof(ScoutAgent).GetMethods(Any).Single(each => each.IsDefined(typeof(RuntimeInitializeOnLoadMethodAttribute))).Invoke(null, null);
+        else typeof(ScoutAgent).BaseType.GetMethods(Any).Single(each => each.IsDefined(typeof(RuntimeInitializeOnLoadMethodAttribute))).Invoke(null, null);
         WriteLine("rule " + agent.Decision.Rule);
         agent.Inputs.Health = 50;
         Frames(agent, 1);
@@ -122,7 +124,7 @@ static class Game
         {
             WriteLine("> " + Path.GetFileName(path));
             agent.BehaviourJson.TextForTests = File.ReadAllText(path);
-            typeof(ScoutWatcher).GetMethod("OnPostprocessAllAssets", Any).Invoke(null, new object[4]);
+            typeof(Watcher).GetMethod("OnPostprocessAllAssets", Any).Invoke(null, new object[4]);
             Frames(agent, 8);
             WriteLine(ScoutBrain.Label(agent.Decision.Action) + " by rule " + agent.Decision.Rule);
         }

@@ -33,10 +33,15 @@ namespace UnityEngine
     public class Application
     {
         public static bool isPlaying => true;
+        public static string FolderForTests;
+        public static string persistentDataPath => FolderForTests;
+        public static event Action quitting;
+        public static void QuitForTests() => quitting?.Invoke();
     }
 
     public class Debug
     {
+        public static void Log(object message, Object context) => Console.WriteLine("log: " + message);
         public static void LogError(object message, Object context) => Console.WriteLine("error: " + message);
     }
 
@@ -49,6 +54,14 @@ namespace UnityEngine
     }
 
     public sealed class GUILayoutOption { }
+    public sealed class SerializeField : Attribute { }
+    public sealed class HideInInspector : Attribute { }
+
+    public interface ISerializationCallbackReceiver
+    {
+        void OnBeforeSerialize();
+        void OnAfterDeserialize();
+    }
 
     public abstract class PropertyAttribute : Attribute { }
 
@@ -79,6 +92,15 @@ namespace UnityEngine
     }
 }
 
+namespace UnityEngine.Serialization
+{
+    [AttributeUsage(AttributeTargets.Field, AllowMultiple = true)]
+    public class FormerlySerializedAsAttribute : Attribute
+    {
+        public FormerlySerializedAsAttribute(string oldName) { }
+    }
+}
+
 namespace UnityEngine.Events
 {
     public delegate void UnityAction();
@@ -89,6 +111,7 @@ namespace UnityEngine.Events
     {
         private UnityAction calls;
         public void AddListener(UnityAction call) => calls += call;
+        public void RemoveListener(UnityAction call) => calls -= call;
         public void Invoke() => calls?.Invoke();
     }
 
@@ -97,6 +120,7 @@ namespace UnityEngine.Events
     {
         private UnityAction<T0> calls;
         public void AddListener(UnityAction<T0> call) => calls += call;
+        public void RemoveListener(UnityAction<T0> call) => calls -= call;
         public void Invoke(T0 arg0) => calls?.Invoke(arg0);
     }
 }

@@ -13,7 +13,7 @@ internal static class SavedLessons
         var writer = new BinaryWriter(stream);
         writer.Write(Mark);
         writer.Write(Version);
-        writer.Write(lessons.Layout.Brain);
+        writer.Write(lessons.Layout.Declared.Name);
         writer.Write(lessons.Inputs.Length);
         foreach (Column column in lessons.Inputs.Append(lessons.Result))
         {
@@ -66,7 +66,7 @@ internal static class SavedLessons
             columns.Add(new SavedColumn(reader, inputs[position], position));
         }
         // With the same inputs, it may be this brain under an earlier name.
-        Need(brain == layout.Brain || columns.Count == inputs.Length, $"the save is of the brain '{brain}', which has other inputs");
+        Need(brain == layout.Declared.Name || columns.Count == inputs.Length, $"the save is of the brain '{brain}', which has other inputs");
         reader.ReadString();
         columns.Add(new SavedColumn(reader, layout.Result, inputs.Length));
 

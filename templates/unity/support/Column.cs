@@ -1,29 +1,16 @@
-/// <summary>What the shared code knows of one brain.</summary>
-public sealed class Layout
-{
-    public string Brain, FileStem, InRules, InJson;
-    public Column[] Inputs;
-    public Column Result;
+internal enum Kind : byte { Float, Int, Bool, Category }
 
-    // A crowd that shares one file parses it once. An entry never changes, so it may outlive a play.
-    internal Tuple<string, BrainFile> LastLoaded;
-}
-
-public enum Kind : byte { Float, Int, Bool, Category }
-
-/// <summary>An input or the result. Its value is a double: NaN if unknown, and a category's position.</summary>
-public sealed class Column
+/// <summary>An input, an argument or the result. Its value is a double: NaN if unknown, and a category's position.</summary>
+internal sealed class Column
 {
     internal readonly Kind Kind;
     internal readonly Name Name;
     internal readonly Member[] Members;
     private readonly Dictionary<int, int> positions = new Dictionary<int, int>();
 
-    public Column(Kind kind, Name name, params Member[] members)
+    internal Column(Kind kind, Name name, Member[] members)
     {
-        Kind = kind;
-        Name = name;
-        Members = members;
+        (Kind, Name, Members) = (kind, name, members);
         foreach (Member member in members) positions.Add(member.Number, positions.Count);
     }
 
@@ -49,6 +36,20 @@ public sealed class Column
         return char.IsDigit(text[text.Length - 1]) && !text.Contains(".") && !text.Contains("E") ? text + ".0" : text;
     }
 
+    /// <summary>Values by name, as a JSON object.</summary>
+    internal static string Json(IEnumerable<(BrainVariable Variable, double Value)> values) =>
+        "{" + string.Join(",", values.Select(each => JsonString(each.Variable.Name) + ":" + Json(each.Variable, each.Value))) + "}";
+
+    internal static string Json(BrainVariable variable, double value) =>
+        double.IsNaN(variable.Accept(value)) ? "null"
+        : variable.Members.Count > 0 ? JsonString(variable.MemberNumbered(value).Name)
+        : variable.Type == "bool" ? (value != 0 ? "true" : "false")
+        : variable.Type == "int" ? ((int)value).ToString(CultureInfo.InvariantCulture)
+        : double.IsInfinity(value) ? (value > 0 ? "\"inf\"" : "\"-inf\"") : FloatText((float)value);
+
+    private static string JsonString(string text) =>
+        "\"" + string.Concat(text.Select(unit => unit is < ' ' or '"' or '\\' ? "\\u" + ((int)unit).ToString("x4") : unit.ToString())) + "\"";
+
     // Through a double, since Mono's own shortest form of a float does not always read back.
     private static string Digits(float value, string format)
     {
@@ -62,22 +63,11 @@ public readonly struct Name
 {
     internal readonly string Plain, InRules, InCsv;
 
-    public Name(string plain, string inRules = null, string inCsv = null)
-    {
-        Plain = plain;
-        InRules = inRules ?? plain;
-        InCsv = inCsv ?? plain;
-    }
+    public Name(string plain, string inRules, string inCsv) => (Plain, InRules, InCsv) = (plain, inRules, inCsv);
 }
 
-public sealed class Member
+internal sealed class Member
 {
-    internal readonly int Number;
-    internal readonly Name Name;
-
-    public Member(int number, Name name)
-    {
-        Number = number;
-        Name = name;
-    }
+    internal int Number;
+    internal Name Name;
 }

@@ -1,69 +1,49 @@
-/// <summary>The part of an NPC that is the same for every brain: its pace, its history and its behaviour JSON.</summary>
-public abstract class Mind
+/// <summary>The part of an NPC that is the same for every brain: its pace, its history and its recording.</summary>
+public abstract class Mind : Memories
 {
     private const int HistoryLength = 12;
 
-    private readonly Layout layout;
+    protected readonly Row Row;
+    protected readonly double[] LastResults;
+    private readonly uint seed;
     private readonly Entry[] history = new Entry[HistoryLength];
     private int newest;
+    private uint lives;
     private double clock, waited, owed;
     private bool hasStarted;
-    protected readonly uint Seed;
+    private Recording runsIn;
+    private string run, memoryBefore, memoryAfter, recordedParams;
 
-    protected Mind(Layout layout, uint seed) => (this.layout, Seed) = (layout, seed);
+    protected Mind(Layout layout, uint seed) : base(layout)
+    {
+        (this.seed, Row) = (seed, new Row(layout.Declared));
+        LastResults = new double[Row.Results.Length];
+        Forget(seed);
+    }
 
-    /// <summary>Whether behaviour JSON runs in place of the compiled rules.</summary>
-    public bool RunsJson => Runner != null;
+    /// <summary>What a recording calls this NPC, after the number of its run.</summary>
+    public string Name { get; set; }
 
-    /// <summary>Why the last Load was refused, or null if it was not.</summary>
-    public string Error { get; private set; }
-
-    /// <summary>Whether the last decision's result differs from the one before. The first always does.</summary>
+    /// <summary>Whether the last decision's action or value differs from the one before. The first always does.</summary>
     public bool Changed { get; private set; }
 
-    protected BrainRunner Runner { get; private set; }
+    /// <summary>Like Changed, but the arguments count too.</summary>
+    public bool DecisionChanged { get; private set; }
 
-    /// <summary>Runs behaviour JSON from now on. If it is refused, Error says why and the old behaviour stays.</summary>
-    public bool Load(string json)
-    {
-        Tuple<string, BrainFile> loaded = layout.LastLoaded;
-        if (loaded == null || loaded.Item1 != json)
-        {
-            if (!BrainFile.TryLoad(json, out BrainFile file, out string error, layout.InJson))
-            {
-                Error = error;
-                return false;
-            }
-            layout.LastLoaded = loaded = Tuple.Create(json, file);
-        }
-        Error = null;
-        var runner = new BrainRunner(loaded.Item2, Seed);
-        if (Runner != null)
-        {
-            var memory = new double[Runner.Brain.MemorySize];
-            Runner.SaveMemory(memory);
-            runner.TryLoadMemory(memory);
-        }
-        Runner = runner;
-        return true;
-    }
+    protected internal Recording Recording { get; set; }
 
-    /// <summary>Goes back to the compiled rules.</summary>
-    public void Unload()
-    {
-        if (Runner != null) ForgetCompiledMemory();
-        Runner = null;
-        Error = null;
-    }
+    protected int LastRule { get; private set; }
 
-    /// <summary>Starts a new life, as for an NPC from a pool. It keeps its seed, params and behaviour.</summary>
-    public virtual void Restart()
+    /// <summary>Starts a new life, as for an NPC from a pool. Its random choices are new, yet follow from its seed.</summary>
+    public void Restart()
     {
-        ForgetCompiledMemory();
-        if (Runner != null) Runner = new BrainRunner(Runner.Brain, Seed);
+        // Draws step through seeds by a constant, so the seeds of two lives are scattered rather than added.
+        uint mixed = unchecked((seed ^ ++lives * 0x85EBCA6B) * 0xC2B2AE35);
+        Forget(mixed ^ mixed >> 16);
         Array.Clear(history, 0, HistoryLength);
-        clock = waited = 0;
-        Changed = hasStarted = false;
+        Array.Clear(LastResults, 0, LastResults.Length);
+        (clock, waited, LastRule, runsIn) = (0, 0, 0, null);
+        Changed = DecisionChanged = hasStarted = false;
     }
 
     /// <summary>Lets a frame pass, and says whether to decide in it. At a rate of 0 it always does.</summary>
@@ -78,7 +58,7 @@ public abstract class Mind
         dt = (float)waited;
         if (hasStarted && owed < 1) return false;
         // The seed sets the phase, so that a crowd born in one frame does not think in one frame.
-        owed = hasStarted ? owed - 1 : unchecked(Seed * 0x9E3779B9) / 4294967296.0;
+        owed = hasStarted ? owed - 1 : unchecked(seed * 0x9E3779B9) / 4294967296.0;
         hasStarted = true;
         waited = 0;
         return true;
@@ -91,33 +71,75 @@ public abstract class Mind
         {
             Entry entry = history[(newest + HistoryLength - age) % HistoryLength];
             if (entry.Times == 0) yield break;
-            string result = entry.Label ?? Column.FloatText((float)entry.Result);
+            string result = Layout.Declared.Labels.TryGetValue((int)entry.Result, out string label) ? label : Column.FloatText((float)entry.Result);
             string place = entry.File == "" ? "" : $", {entry.File}:{entry.Line}";
             yield return FormattableString.Invariant($"{entry.Since:F2} s  {result}  x{entry.Times}  (rule {entry.Rule}{place})");
         }
     }
 
-    protected abstract void ForgetCompiledMemory();
+    protected void Prepare(bool isTuned)
+    {
+        BrainVariable[] parameters = (Runner?.Brain ?? Layout.Declared).AllParameters;
+        for (int at = 0; !isTuned && at < parameters.Length; at++) Row.Params[at] = parameters[at].Default;
+        if (Recording?.IsClosed == true) Recording = null;
+        if (Recording != null) memoryBefore = SaveMemory();
+    }
 
-    protected void Note(float dt, double result, string label, int rule, string compiledFile, int compiledLine)
+    protected int DecideByJson(float dt)
+    {
+        BrainRunner runner = Holder();
+        for (int at = 0; at < Row.Inputs.Length; at++) runner.SetInput(at, Row.Inputs[at]);
+        for (int at = 0; at < Row.Params.Length; at++) runner.SetParameter(at, Row.Params[at]);
+        for (int list = 0; list < Row.Lists.Length; list++)
+        {
+            int width = Layout.Declared.AllLists[list].Columns.Length;
+            runner.SetCount(list, Row.Counts[list]);
+            for (int at = 0; at < Row.Counts[list] * width; at++) runner.SetField(list, at / width, at % width, Row.Lists[list][at]);
+        }
+        int action = runner.Decide(dt);
+        Row.Results[0] = Layout.Result.Kind == Kind.Category ? action : (double)runner.Value;
+        for (int at = 1; at < Row.Results.Length; at++) Row.Results[at] = runner.Argument(at - 1);
+        CopyBack(runner);
+        return runner.Rule;
+    }
+
+    protected void Note(float dt, int rule, string compiledFile, int compiledLine)
     {
         if (dt > 0) clock += dt;
         string file = Runner?.Brain.RuleFile(rule) ?? compiledFile;
         int line = Runner?.Brain.RuleLine(rule) ?? compiledLine;
-        Entry last = history[newest];
-        Changed = last.Times == 0 || !last.Result.Equals(result);
-        if (Changed || last.Rule != rule || last.Line != line || last.File != file)
+        DecisionChanged = Changed = LastRule == 0 || !LastResults[0].Equals(Row.Results[0]);
+        for (int at = 0; at < LastResults.Length; at++)
+            (DecisionChanged, LastResults[at]) = (DecisionChanged || !LastResults[at].Equals(Row.Results[at]), Row.Results[at]);
+        if (Changed || LastRule != rule || history[newest].Line != line || history[newest].File != file)
         {
             newest = (newest + 1) % HistoryLength;
-            history[newest] = new Entry { Since = clock, Result = result, Label = label, Rule = rule, File = file, Line = line };
+            history[newest] = new Entry { Since = clock, Result = Row.Results[0], Rule = rule, File = file, Line = line };
         }
         history[newest].Times++;
+        LastRule = rule;
+        if (Recording != null) Record(dt);
+    }
+
+    // Memory and params are written only where a replay could not work them out from the run's last row.
+    private void Record(float dt)
+    {
+        if (runsIn != Recording)
+        {
+            string name = string.Concat((Name ?? Layout.Declared.Name).Where(unit => char.IsLetterOrDigit(unit) || " _()".Contains(unit)));
+            (runsIn, run, memoryAfter, recordedParams) = (Recording, $"{++Recording.Runs}: {name}".Trim(), "{}", "");
+        }
+        BrainVariable[] parameters = (Runner?.Brain ?? Layout.Declared).AllParameters;
+        var changed = parameters.Zip(Row.Params, (each, value) => (each, value)).Where(it => Column.Json(it.each, it.value) != Column.Json(it.each, it.each.Default));
+        string tuned = parameters.Length == 0 ? "" : Column.Json(changed);
+        Recording.Write(Row, dt, run, true, memoryBefore == memoryAfter ? "" : memoryBefore, tuned == recordedParams ? "" : tuned);
+        (memoryAfter, recordedParams) = (SaveMemory(), tuned);
     }
 
     private struct Entry
     {
         internal double Since, Result;
-        internal string Label, File;
+        internal string File;
         internal int Rule, Line;
         internal long Times;
     }

@@ -12,10 +12,10 @@ from treegen.targets.templating import render_template, static_file
 from treegen.targets.unity import package
 from treegen.targets.unity.bindings import bindings
 
-_SUPPORT = ("Column", "Mind", "Recording")
+_SUPPORT = ("Layout", "Column", "Memories", "Mind", "Recording")
 _GROWING = ("Scorer", "SquaredError", "ClassScorers", "Splitter", "LearnedTree")
 _LEARNING = ("Learner", "Lessons", *_GROWING, "RuleWriter", "SavedLessons")
-_SYSTEM = ("", ".Collections.Generic", ".IO", ".Linq", ".Text")
+_SYSTEM = ("System", "System.Collections.Generic", "System.IO", "System.Linq", "System.Text")
 
 
 def render(brain: ir.Brain, options: Options) -> dict[str, str]:
@@ -32,7 +32,7 @@ def render(brain: ir.Brain, options: Options) -> dict[str, str]:
     roles = {
         "Core": ("Mind", "Learner", "Recorder"),
         "Core/Internal": ("Columns",),
-        "Unity": ("Agent", "Inspector", "Tuning"),
+        "Unity": ("Agent", "Tuning"),
     }
     scripts = {f"{stem}Kit/Core/{names.file}": compiled} | {
         f"{stem}Kit/{folder}/{stem}{role}.cs": render_template(f"unity/{role}.cs.jinja", **values)
@@ -45,17 +45,24 @@ def render(brain: ir.Brain, options: Options) -> dict[str, str]:
 def shared(options: Options) -> dict[str, str]:
     kit = namespace_text(options.kit)
 
-    def joined(folder: str, parts: tuple[str, ...], system: tuple[str, ...], *others: str) -> str:
-        usings = [f"global::System{each}" for each in sorted((*_SYSTEM, *system))]
-        sources = [static_file(f"unity/{folder}/{part}.cs") for part in parts]
-        return render_template("unity/shared.cs.jinja", usings=[*usings, *others], parts=sources, kit=kit)
+    def joined(folder: str, parts: tuple[str, ...], *namespaces: str, own: tuple[str, ...] = ()) -> str:
+        return render_template(
+            "unity/shared.cs.jinja",
+            kit=kit,
+            usings=[*(f"global::{each}" for each in sorted((*_SYSTEM, *namespaces))), *own],
+            parts=[static_file(f"unity/{folder}/{part}.cs") for part in parts],
+            is_for_editor="UnityEditor" in namespaces,
+        )
 
     runtime = csharp_runtime().replace("namespace Treegen.Runtime", f"namespace {kit}.Json")
     scripts = {
-        "Support": joined("support", _SUPPORT, (".Globalization",), "Json"),
-        "Learning": joined("learning", _LEARNING, (".Buffers.Binary", ".Runtime.CompilerServices")),
-        "JsonRuntime": runtime.replace("using System", "using global::System"),
+        "Core/Support": joined("support", _SUPPORT, "System.Globalization", own=("Json",)),
+        "Core/Learning": joined(
+            "learning", _LEARNING, "System.Buffers.Binary", "System.Runtime.CompilerServices"
+        ),
+        "Core/JsonRuntime": runtime.replace("using System", "using global::System"),
+        "Unity/Agent": joined("engine", ("Agent",), "UnityEngine", "UnityEngine.Events"),
+        "Unity/Inspector": joined("engine", ("Inspector",), "UnityEditor", "UnityEngine"),
     }
-    return package.with_support(
-        {f"{package.SUPPORT}/Core/{name}.cs": text for name, text in scripts.items()}, options.kit
-    )
+    files = {f"{package.SUPPORT}/{name}.cs": text for name, text in scripts.items()}
+    return package.with_support(files, options.kit)

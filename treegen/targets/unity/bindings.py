@@ -1,98 +1,168 @@
 """The pieces of C# that join one brain's types to the code that is the same in every kit."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from treegen import ir
+from treegen import core, ir
+from treegen.core.lowering import lower
 from treegen.ir.labels import csv_cell, in_order
 from treegen.ir.notation import name_text, type_text
 from treegen.targets.comments import described
 from treegen.targets.csharp.literals import float_literal, string_literal, summary, typed_literal
-from treegen.targets.csharp.names import CSharpNames
-from treegen.targets.identifiers import Scope, file_stem, pascal, snake
+from treegen.targets.csharp.memory import MemoryLayout
+from treegen.targets.csharp.names import KEYWORDS, CSharpNames
+from treegen.targets.identifiers import Scope, camel, file_stem, pascal, snake
 from treegen.targets.json import declarations_json
 from treegen.targets.layout import indented
+from treegen.targets.recording import MEMORY_COLUMN, PARAMS_COLUMN, Headers
 
-_KINDS: dict[ir.Type, str] = {ir.FLOAT: "Float", ir.INT: "Int", ir.BOOL: "Bool"}
-# What a ScriptableObject inherits or is sent by Unity, and what the template declares.
-_IN_TUNING = """
-    Awake CreateInstance Destroy DestroyImmediate DestroyObject DontDestroyOnLoad FindAnyObjectByType
-    FindFirstObjectByType FindObjectOfType FindObjectsByType FindObjectsOfType GetEntityId GetInstanceID
-    Instantiate InstantiateAsync OnDestroy OnDisable OnEnable OnValidate Reset SetDirty ToParams
+# What a Unity object inherits or is sent, and then what each template declares.
+_IN_OBJECT = """
+    Awake Destroy DestroyImmediate DestroyObject DontDestroyOnLoad FindAnyObjectByType FindFirstObjectByType
+    FindObjectOfType FindObjectsByType FindObjectsOfType GetEntityId GetInstanceID Instantiate
+    InstantiateAsync OnDestroy OnDisable OnEnable OnValidate Reset
 """
+_IN_TUNING = f"{_IN_OBJECT} CreateInstance SetDirty ToParams"
+_IN_AGENT = f"""{_IN_OBJECT}
+    BroadcastMessage CancelInvoke CompareTag GetComponent GetComponents Invoke IsInvoking SendMessage Start
+    ActionChanged BehaviourJson CopiedItems Decision DecisionChanged DecisionsPerSecond Imports Inputs
+    MakeDecision Mind NewMind NewRecorder Record RunningMind Seed Sensing Tick Tuning Update ValueChanged
+"""
+_IN_METHODS = "at await decision dt inputs made nameof result row run"
 
 
-class InputCode(NamedTuple):
-    column: str  # the arguments of its Column
-    number: str  # its value as a double
+class ListCode(NamedTuple):
+    field: str  # of the agent
+    argument: str
+    item: str
+    size: int
+    width: int  # the fields of an item
 
 
 class ParamCode(NamedTuple):
     declaration: str
     copy: str
-    number: str
 
 
 def bindings(brain: ir.Brain, names: CSharpNames) -> dict[str, object]:
     """What the templates fill in."""
-    # The learner breaks ties between actions by their position, so they stand in the trainer's order.
-    members: dict[ir.Type, Iterable[str]] = {
-        each.type: brain.numbers[each.type] for each in brain.inputs if isinstance(each.type, ir.EnumType)
-    }
-    members |= {} if brain.returns_float else {ir.ACTION: in_order(brain.action_named)}
-    tables = {type: f"Members{position}" for position, type in enumerate(members, 1)}
-
-    def column(name: str, type: ir.Type, header: str) -> str:
-        table = f", {tables[type]}" if type in tables else ""
-        return f"Kit::Kind.{_KINDS.get(type, 'Category')}, {_name(name, header)}{table}"
-
     result, result_field = (ir.FLOAT, "Value") if brain.returns_float else (ir.ACTION, "Action")
-    # Tables are read without the spaces round a header, and a column may match an input in snake case.
-    headers = Scope(["_run", "_dt"]).name_all(names.inputs, str.strip)
-    target = Scope([*headers.values(), *map(snake, headers)]).claim(result_field.lower())
+    results = {result_field: result} | {names.arguments[name]: type for name, type in brain.arguments.items()}
+    memory = list(_memory(brain, names))
+    structs = {
+        "Inputs": [_number(names.inputs[each.name], each.type, each.optional) for each in brain.inputs],
+        "Params": [_number(names.params[each.name], each.type) for each in brain.params],
+        "Decision": [_number(field, type) for field, type in results.items()],
+        "Memory": [number for number, _ in memory],
+    }
+    for record in brain.record_of.values():
+        fields = names.fields[record.name]
+        structs[names.records[record.name]] = [
+            _number(fields[f.name], f.type, f.optional) for f in record.fields
+        ]
+    lists = _lists(brain, names)
     return {
         "class_name": names.class_name,
-        "enums": [
-            [f"{brain.numbers[type][name]}, {_name(name, name)}" for name in each]
-            for type, each in members.items()
+        "structs": {type: numbers for type, numbers in structs.items() if numbers or type == "Inputs"},
+        "decision": [
+            f"{field} = {_typed(at, type, names)}" for at, (field, type) in enumerate(results.items())
         ],
-        "inputs": [
-            InputCode(
-                column(each.name, each.type, headers[each.name]),
-                _number(f"inputs.{names.inputs[each.name]}", each.type, each.optional),
-            )
-            for each in brain.inputs
-        ],
+        "memory": [statement for _, statement in memory],
+        "lists": lists,
+        "lists_in": "".join(f", global::System.ReadOnlySpan<{each.item}> {each.argument}" for each in lists),
+        "lists_on": "".join(f", {each.argument}" for each in lists),
         "params": _params(brain, names),
-        "arguments": [
-            f"{names.arguments[name]} = {_typed(f'runner.Argument({position})', type, names)}"
-            for position, (name, type) in enumerate(brain.arguments.items())
-        ],
-        "result_column": column(target, result, target),
         "result_type": names.type(result, qualified=True),
         "result_field": result_field,
-        "brain_name": string_literal(brain.name),
-        "recording_stem": string_literal(file_stem(snake(brain.name))),
-        "rule_declarations": string_literal(_rule_declarations(brain)),
-        "json_declarations": string_literal(declarations_json(brain)),
+        **_layout(brain),
     }
 
 
-def _name(name: str, in_csv: str) -> str:
-    spellings = [name, name_text(name), csv_cell(in_csv)]
-    return f"new({', '.join(map(string_literal, spellings if len(set(spellings)) > 1 else [name]))})"
+def _layout(brain: ir.Brain) -> dict[str, object]:
+    def row(cells: Iterable[str]) -> str:
+        return ",".join(map(csv_cell, ["_run", "_dt", *cells, headers.result]))
+
+    headers = Headers(brain)
+    inputs = [headers.inputs[each.name] for each in (*brain.inputs, *brain.lists)]
+    words = {
+        *(each.name for each in brain.inputs),
+        *(name for each in brain.numbers.values() for name in each),
+    }
+    spellings = ((word, name_text(word), csv_cell(word)) for word in sorted(words))
+    # The learner breaks ties between actions by their position, so they stand in the trainer's order.
+    actions = ", ".join(map(string_literal, in_order(brain.action_named)))
+    texts = {
+        "InRules": _rule_declarations(brain),
+        "FileStem": file_stem(snake(brain.name)),
+        "PlainHeader": row(inputs),
+        # A brain with no memory may run behaviour JSON that has one.
+        "FullHeader": row([MEMORY_COLUMN, PARAMS_COLUMN, *inputs, *headers.arguments.values()]),
+    }
+    odd = [f"new({', '.join(map(string_literal, each))})" for each in spellings if len(set(each)) > 1]
+    return {
+        "declarations": string_literal(declarations_json(brain)),
+        "result_name": string_literal(headers.result),
+        "actions": actions,
+        "odd_names": ", ".join(odd),
+        "layout_texts": {name: string_literal(text) for name, text in texts.items()},
+    }
 
 
-def _number(field: str, type: ir.Type, optional: bool = False) -> str:
+def _number(field: str, type: core.Type, optional: bool = False) -> str:
+    """A field of the struct `it` as a double."""
     if type is ir.FLOAT:
-        return f"(double){field}"
-    known = f"{field}.Value" if optional else field
+        return f"(double)it.{field}"
+    known = f"it.{field}.Value" if optional else f"it.{field}"
     number = f"({known} ? 1.0 : 0.0)" if type is ir.BOOL else f"(double){known}"
-    return f"{field}.HasValue ? {number} : double.NaN" if optional else number
+    return f"it.{field}.HasValue ? {number} : double.NaN" if optional else number
 
 
-def _typed(number: str, type: ir.Type, names: CSharpNames) -> str:
-    return f"{number} != 0" if type is ir.BOOL else f"({names.type(type, qualified=True)}){number}"
+def _typed(position: int, type: ir.Type, names: CSharpNames) -> str:
+    return (
+        f"row[{position}] != 0" if type is ir.BOOL else f"({names.type(type, qualified=True)})row[{position}]"
+    )
+
+
+def _memory(brain: ir.Brain, names: CSharpNames) -> Iterator[tuple[str, str]]:
+    """For each slot, its number, and the statement that sets it from a row of such numbers."""
+    if not brain.has_memory:
+        return
+    program = lower(brain)
+    layout = MemoryLayout(program, CSharpNames(brain))
+    for at, slot in enumerate(program.memory):
+        field, number = layout.value[slot], _number(layout.value[slot], slot.type)
+        if slot.role in ("seed", "part"):
+            value = f"({'uint' if slot.role == 'seed' else 'int'})row[{at}]"
+        else:
+            value = f"row[{at}]" if isinstance(slot.type, core.Machine) else _typed(at, slot.type, names)
+        if flag := layout.flag.get(slot):
+            yield (
+                f"it.{flag} ? {number} : double.NaN",
+                f"if (it.{flag} = !double.IsNaN(row[{at}])) it.{field} = {value}",
+            )
+        elif slot.role == "part":
+            yield (
+                f"it.{field} != 0 ? {number} : double.NaN",
+                f"if (!double.IsNaN(row[{at}])) it.{field} = {value}",
+            )
+        else:
+            yield number, f"it.{field} = {value}"
+
+
+def _lists(brain: ir.Brain, names: CSharpNames) -> list[ListCode]:
+    fields = names.scope(f"{names.stem}Agent", *_IN_AGENT.split()).name_all(brain.record_of, pascal)
+    taken = [*KEYWORDS, *_IN_METHODS.split(), *(f"items{number + 1}" for number in range(len(fields)))]
+    arguments = Scope(taken).name_all(brain.record_of, camel)
+    return [
+        ListCode(
+            fields[each.name],
+            arguments[each.name],
+            f"{names.class_name}.{names.records[brain.record_of[each.name].name]}",
+            each.size,
+            len(brain.record_of[each.name].fields),
+        )
+        for each in brain.lists
+    ]
 
 
 def _params(brain: ir.Brain, names: CSharpNames) -> list[ParamCode]:
@@ -104,14 +174,9 @@ def _params(brain: ir.Brain, names: CSharpNames) -> list[ParamCode]:
             lines.append(f"[Tooltip({string_literal(each.doc)})]")
         if each.range:
             lines.append("[Range({}, {})]".format(*map(float_literal, each.range)))
-        type, default = (
-            names.type(each.type, qualified=True),
-            typed_literal(each.default, names, qualified=True),
-        )
-        lines.append(f"public {type} {fields[each.name]} = {default};")
-        member = names.params[each.name]
-        number = _number(f"tuned.{member}", each.type)
-        made.append(ParamCode(indented(lines, 2), f"{member} = {fields[each.name]}", number))
+        default = typed_literal(each.default, names, qualified=True)
+        lines.append(f"public {names.type(each.type, qualified=True)} {fields[each.name]} = {default};")
+        made.append(ParamCode(indented(lines, 2), f"{names.params[each.name]} = {fields[each.name]}"))
     return made
 
 

@@ -69,7 +69,10 @@ def unshared_support(brain: ir.Brain) -> dict[str, str]:
     """The files that version 0.1 gave each brain a copy of, with the text of their .meta files."""
     stem = CSharpNames(brain).stem
     scripts = [f"Core/Internal/{stem}{part}.cs" for part in ("Support", "Learning", "JsonRuntime")]
-    return {f"{stem}Kit/{path}": _meta(stem, path) for path in [*scripts, f"{stem}Kit.asmdef"]}
+    return {
+        f"{stem}Kit/{path}": _meta(stem, path)
+        for path in [*scripts, f"Unity/{stem}Inspector.cs", f"{stem}Kit.asmdef"]
+    }
 
 
 def _metas(files: Iterable[str], owner: str) -> dict[str, str]:
