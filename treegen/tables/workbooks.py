@@ -35,7 +35,8 @@ def split_workbook(
         hint = "it may be damaged, locked with a password, or past the limit of 100 million cells"
         raise error("cannot read this file as a workbook", Span(name), hint) from None
     if unsaved := _unsaved_formulas(data, book.sheet_names.index(sheet.name)):
-        message = f"{counted(len(unsaved), 'formula has', 'formulas have')} no saved result, and will be read as unknown"
+        formulas = counted(len(unsaved), "formula has", "formulas have")
+        message = f"{formulas} no saved result, and will be read as unknown"
         hint = "open the workbook in a spreadsheet program, and save it"
         notices.append(notice(message, Span(name, unsaved[0][0] + 1, unsaved[0][1] + 1), hint))
     for top, left in unsaved:
