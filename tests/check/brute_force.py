@@ -1,16 +1,17 @@
 """Runs small brains on everything that matters to them. It knows nothing of the solver."""
 
 import math
+from random import Random
 
 import numpy as np
 
 from treegen import ir
-from treegen.batch import Frame, Memory, decide
+from treegen.batch import Frame, decide
+from treegen.reference import Memory
+from treegen.reference.paths import trace
 
-HALVES = np.arange(-4, 7, dtype=np.float32) / 2
-FLOATS = np.concatenate(
-    [HALVES, HALVES + 0.125, HALVES + 0.25, HALVES + 0.375, [-2.5, -3, -9, 9, -np.inf, np.inf]]
-)
+FLOATS = [*(eighths / 8 for eighths in range(-16, 28)), *range(-3, 4), -2.5, -9, 9, -math.inf, math.inf]
+WAITS = [0, 0, 0.25, 0.5, 1, 1.5, 2, 3, 9]
 
 
 def values_of(brain, declared):
@@ -23,48 +24,75 @@ def values_of(brain, declared):
 
 
 def every_row(brain):
+    """For a brain with no memory and no lists."""
     given = [*brain.inputs, *brain.params]
-    grids = np.meshgrid(*(values_of(brain, each) for each in given), indexing="ij")
-    return {each.name: grid.ravel().astype(float) for each, grid in zip(given, grids, strict=True)}
+    grids = np.meshgrid(*(sorted(set(values_of(brain, each))) for each in given), indexing="ij")
+    columns = {each.name: grid.ravel().astype(float) for each, grid in zip(given, grids, strict=True)}
+    return columns, grids[0].size if given else 1
 
 
-def decisions(brains, steps=6, players=3000):
-    """Yields each brain's frame and decisions: for all rows, or with memory along random timelines."""
-    random = np.random.default_rng(0)
-    rows = every_row(brains[0])
-    size = len(next(iter(rows.values()), [0]))
-    asked = frozenset().union(*(b.read_by(claim.condition for claim in b.claims) for b in brains))
-    remembers = any(b.has_memory for b in brains) or any(not isinstance(read, ir.Ref) for read in asked)
-    count = players if remembers else size
-    memories = [Memory.fresh(brain, np.arange(count)) for brain in brains]
-    for _ in range(steps if remembers else 1):
-        chosen = random.integers(size, size=count) if remembers else slice(None)
-        columns = {name: column[chosen] for name, column in rows.items()}
-        dt = random.choice([0, 0, 0.25, 0.5, 1, 1.5, 2, 3, 9], count)
-        made = []
-        for brain, memory in zip(brains, memories, strict=True):
-            memory.pass_time(dt)
-            frame = Frame(brain, columns, count, memory.take(np.arange(count)))
-            made.append((frame, decide(brain, columns, count, memory)))
-        yield made
+def fired_and_broken_in_every_row(brain):
+    rows = every_row(brain)
+    made, actions = decide(brain, *rows), list(brain.action_named)
+    return set(made.rule.tolist()), {
+        position
+        for position, claim in enumerate(brain.claims)
+        if (
+            (made.action == actions.index(claim.action))
+            & (Frame(brain, *rows).evaluate(claim.condition) == 1)
+        ).any()
+    }
+
+
+def differ_in_some_row(old, new):
+    before, after = (decide(brain, *every_row(old)) for brain in (old, new))
+    same = (
+        np.array_equal(values, after.arguments[name], equal_nan=True)
+        for name, values in before.arguments.items()
+    )
+    return (before.action != after.action).any() or not all(same)
+
+
+def random_timelines(brain, players=60, steps=7):
+    random = Random(0)
+
+    def drawn(declarations):
+        return {each.name: random.choice(values_of(brain, each)) for each in declarations}
+
+    def situation():
+        lists = {
+            each.name: [drawn(brain.record_of[each.name].fields) for _ in range(random.randint(0, each.size))]
+            for each in brain.lists
+        }
+        return drawn((*brain.inputs, *brain.params)) | lists
+
+    return [[(situation(), random.choice(WAITS)) for _ in range(steps)] for _ in range(players)]
+
+
+def paths(brain):
+    """In the reference, which shares nothing with the core."""
+    for seed, timeline in enumerate(random_timelines(brain)):
+        memory = Memory(seed)
+        for values, dt in timeline:
+            yield trace(brain, values, memory, dt)
 
 
 def fired_and_broken(brain):
     """The numbers of the rules that fire, and the positions of the claims that break."""
     fired, broken = set(), set()
-    for [(frame, made)] in decisions([brain]):
-        fired.update(np.unique(made.rule).tolist())
+    for path in paths(brain):
+        fired.add(path.decision.rule)
         for position, claim in enumerate(brain.claims):
-            chosen = made.action == list(brain.action_named).index(claim.action)
-            if (chosen & (frame.evaluate(claim.condition) == 1)).any():
+            if path.decision.action == claim.action and path.scope.holds(claim.condition):
                 broken.add(position)
     return fired, broken
 
 
 def ever_differ(old, new):
     """For two brains with the same declarations."""
-    return any(
-        (before.action != after.action).any()
-        or not all(np.array_equal(v, after.arguments[n], equal_nan=True) for n, v in before.arguments.items())
-        for (_, before), (_, after) in decisions([old, new])
-    )
+
+    def outcome(path):
+        states = [path.scope.moment.taken(state, path.memory.states) for state in old.states]
+        return path.decision.action, [str(v + 0.0) for v in (*path.decision.arguments.values(), *states)]
+
+    return any(outcome(a) != outcome(b) for a, b in zip(paths(old), paths(new), strict=True))

@@ -5,7 +5,6 @@ import pytest
 
 from treegen.batch import replay
 from treegen.project.loading import load_ir
-from treegen.reference.paths import starting_values
 
 FRAMES = 600  # a minute, at ten decisions a second
 IN_A_FIGHT = {"health": 100, "light": 1, "exposure": 1, "ammo": 30, "distance": 5, "alarm_ringing": 1}
@@ -17,10 +16,8 @@ def guard(examples):
 
 
 def changes_of_action(brain, name, threshold, jitter, **others):
-    columns = {
-        key: np.full(FRAMES, value, float)
-        for key, value in (starting_values(brain) | IN_A_FIGHT | others).items()
-    }
+    starting = {each.name: brain.starting_value(each) for each in brain.inputs}
+    columns = {key: np.full(FRAMES, value, float) for key, value in (starting | IN_A_FIGHT | others).items()}
     columns[name] = threshold + np.random.default_rng(0).uniform(-jitter, jitter, FRAMES)
     actions = replay(brain, columns, FRAMES, np.zeros(FRAMES, int), np.full(FRAMES, 0.1)).action
     return np.count_nonzero(np.diff(actions))

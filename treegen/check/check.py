@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 
 from treegen import ir
+from treegen.check.arguments import unknown_arguments
 from treegen.check.claims import ClaimResult, settle_claim
-from treegen.check.dead_rules import Finding, constant_conditions, dead_rules
+from treegen.check.dead_rules import constant_conditions, dead_rules, stuck_chooses
 from treegen.check.examples import assumptions
+from treegen.check.findings import Finding
 from treegen.check.proving.prover import Prover
 from treegen.check.proving.reachability import Reachability
 from treegen.check.proving.solver import Deadline
-from treegen.check.proving.world import World
+from treegen.check.proving.world import World, planned
 from treegen.check.unused import unused_declarations
 from treegen.diagnostics import Span
 
@@ -27,19 +29,17 @@ class Report:
 
 def check(brain: ir.Brain, seconds: float) -> Report:
     """`seconds` is the solver's time for each claim, and for the search for dead rules."""
-    prover = Prover(World([brain]))
+    prover = Prover(World([planned(brain)]))
     flow = prover.now.flows[0]
     found = Reachability(prover, Deadline(seconds))
-    claims = [settle_claim(prover, claim, seconds) for claim in brain.claims]
+    claims = [settle_claim(prover, position, seconds) for position in range(len(brain.claims))]
     findings = [
         *constant_conditions(flow, found),
         *dead_rules(flow, found),
-        *(Finding("unused", notice) for notice in unused_declarations(brain)),
-        *(
-            Finding("broken-claim" if each.example else "unproved-claim", each.diagnostic())
-            for each in claims
-            if each.status != "proved"
-        ),
+        *stuck_chooses(flow, found),
+        *unknown_arguments(brain, seconds),
+        *(Finding("unused", notice) for notice in unused_declarations(brain, flow.side.fields_read)),
+        *(each.finding for each in claims if each.finding),
     ]
     findings.sort(key=lambda finding: (finding.diagnostic.span or Span(""))[:3])
     return Report(findings, claims, assumptions(prover.world))

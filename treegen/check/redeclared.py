@@ -8,10 +8,9 @@ import numpy as np
 from treegen import ir
 from treegen.arrays import Array
 from treegen.batch import Decisions
-from treegen.batch.memory import RESULT
 from treegen.ir.notation import name_text, number_text, type_text, value_text
 
-_Given = ir.Input | ir.Param
+_Given = ir.Input | ir.Param | ir.State
 
 
 class Change(NamedTuple):
@@ -22,7 +21,7 @@ class Change(NamedTuple):
     rows: Array
 
 
-def _is_same_kind(first: ir.Type, second: ir.Type) -> bool:
+def is_same_kind(first: ir.Type, second: ir.Type) -> bool:
     """Whether values of two brains' types can be compared. Enums are, by their members' names."""
     return (
         all(isinstance(t, ir.EnumType) for t in (first, second))
@@ -31,11 +30,27 @@ def _is_same_kind(first: ir.Type, second: ir.Type) -> bool:
     )
 
 
-def retyped_values(old: ir.Brain, new: ir.Brain) -> list[tuple[_Given, _Given]]:
-    """The inputs and params that have the same name in both, and no value in common."""
-    before, after = _given(old), _given(new)
-    pairs = ((before[name], after[name]) for name in before if name in after)
-    return [(a, b) for a, b in pairs if not _is_same_kind(a.type, b.type) and (old.uses(a) or new.uses(b))]
+def given_values(brain: ir.Brain) -> dict[str, _Given]:
+    """What a game may set, by its name in the rules. A field's is like `allies.hp`."""
+    found = {name_text(name): each for name, each in brain.values.items() if not isinstance(each, ir.Let)}
+    return found | {
+        f"{name_text(name)}.{name_text(field.name)}": field
+        for name, record in brain.record_of.items()
+        for field in record.fields
+    }
+
+
+def retyped_values(old: ir.Brain, new: ir.Brain) -> Iterator[str]:
+    """Tells of what has the same name in both, and no value in common."""
+    before, after = given_values(old), given_values(new)
+    for name, first in before.items():
+        second = after.get(name, first)
+        is_field = old.values.get(first.name) is not first
+        if not is_same_kind(first.type, second.type) and (is_field or old.uses(first) or new.uses(second)):
+            yield f"{name} was {type_text(first.type)} and is now {type_text(second.type)}"
+    for one, other in ((old, new), (new, old)):
+        for name in (name for name in map(name_text, one.record_of) if name in given_values(other)):
+            yield f"{name} is a list in only one of them"
 
 
 def declaration_changes(old: ir.Brain, new: ir.Brain) -> list[str]:
@@ -51,7 +66,10 @@ def declaration_changes(old: ir.Brain, new: ir.Brain) -> list[str]:
                 changes.append(
                     f"{owner}{name_text(name)} was number {number} and is now {now}, which scenes store"
                 )
-    order = [[each.name for each in a.inputs if each.name in b.values] for a, b in ((old, new), (new, old))]
+    order = [
+        [each.name for each in a.all_inputs if each.name in b.values or each.name in b.record_of]
+        for a, b in ((old, new), (new, old))
+    ]
     if order[0] != order[1] and set(order[0]) == set(order[1]):
         changes.append("the inputs are in another order, which matters to code that passes them by position")
     return changes
@@ -63,7 +81,7 @@ def differing(old: Decisions, new: Decisions) -> Array:
     if before.returns_float or after.returns_float:
         if before.returns_float != after.returns_float:
             return np.ones(len(old.rule), np.bool_)
-        return _unequal(old.arguments[RESULT], new.arguments[RESULT])
+        return unequal(before, ir.FLOAT, old.arguments[ir.RESULT], after, ir.FLOAT, new.arguments[ir.RESULT])
     position = {action.name: at for at, action in enumerate(after.actions)}
     counterparts = [
         position[action.name] if same_arguments(action, after.action_named.get(action.name)) else -1
@@ -72,17 +90,12 @@ def differing(old: Decisions, new: Decisions) -> Array:
     differs: Array = np.array(counterparts)[old.action] != new.action
     for name, type in before.arguments.items():
         if name in after.arguments:
-            values = old.arguments[name]
-            if type in before.numbers and after.arguments[name] in after.numbers:
-                renumbered = after.numbers[after.arguments[name]]
-                members = before.numbers[type].items()
-                values = np.select(
-                    [values == n for _, n in members], [renumbered.get(m, np.nan) for m, _ in members]
-                )
             has_it = np.array(
                 [any(each.name == name for each in action.arguments) for action in before.actions]
             )
-            differs |= has_it[old.action] & _unequal(values, new.arguments[name])
+            differs |= has_it[old.action] & unequal(
+                before, type, old.arguments[name], after, after.arguments[name], new.arguments[name]
+            )
     return differs
 
 
@@ -102,27 +115,36 @@ def same_arguments(first: ir.Action, second: ir.Action | None) -> bool:
     types = {each.name: each.type for each in second.arguments} if second else None
     if types is None or types.keys() != {each.name for each in first.arguments}:
         return False
-    return all(_is_same_kind(each.type, types[each.name]) for each in first.arguments)
+    return all(is_same_kind(each.type, types[each.name]) for each in first.arguments)
 
 
-def _unequal(first: Array, second: Array) -> Array:
-    unequal: Array = (first != second) & ~(np.isnan(first) & np.isnan(second))
-    return unequal
-
-
-def _given(brain: ir.Brain) -> dict[str, _Given]:
-    return {name: value for name, value in brain.values.items() if not isinstance(value, ir.Let)}
+def unequal(old: ir.Brain, was: ir.Type, first: Array, new: ir.Brain, type: ir.Type, second: Array) -> Array:
+    """Where two brains' values differ. Members are compared by name."""
+    if was in old.numbers and type in new.numbers:
+        members = old.numbers[was].items()
+        first = np.select(
+            [first == n for _, n in members], [new.numbers[type].get(m, np.inf) for m, _ in members]
+        )
+    differs: Array = (first != second) & ~(np.isnan(first) & np.isnan(second))
+    return differs
 
 
 def _declarations(brain: ir.Brain) -> dict[tuple[str, str], str]:
     """What a game sees of a brain, as rule text."""
-    found = {}
-    for name, value in _given(brain).items():
-        text = f"{type(value).__name__.lower()} {name_text(name)}: {type_text(value.type)}"
+    found = {
+        (
+            "value",
+            name_text(each.name),
+        ): f"input {name_text(each.name)}: {name_text(each.record)}[{each.size}]"
+        for each in brain.lists
+    }
+    for name, value in given_values(brain).items():
+        kind = type(value).__name__.lower() if brain.values.get(value.name) is value else "field"
+        text = f"{kind} {name}: {type_text(value.type)}"
         text += "?" if isinstance(value, ir.Input) and value.optional else ""
         text += f" in {'..'.join(map(number_text, value.range))}" if value.range else ""
         found["value", name] = text + (
-            f" = {value_text(value.default)}" if isinstance(value, ir.Param) else ""
+            "" if isinstance(value, ir.Input) else f" = {value_text(value.default)}"
         )
     for action in brain.actions:
         arguments = ", ".join(f"{name_text(each.name)}: {type_text(each.type)}" for each in action.arguments)

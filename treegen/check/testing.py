@@ -1,7 +1,7 @@
 """Runs a brain's test blocks in the reference, each on a fresh NPC with seed 0."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, assert_never
 
 from treegen import ir
@@ -22,17 +22,14 @@ class Failure(NamedTuple):
     @property
     def expected(self) -> str:
         named = ", ".join(f"{name_text(name)}: {value_text(value)}" for name, value in self.expect.arguments)
-        then = [(name, value_text(value)) for name, value in self.expect.then]
-        return value_text(self.expect.result) + (f"({named})" if named else "") + _then_text(then)
+        then = {name: value_text(value) for name, value in self.expect.then}
+        return value_text(self.expect.result) + (f"({named})" if named else "") + then_text(then)
 
     @property
     def got(self) -> str:
-        brain = self.path.brain
-        then = [
-            (name, shown(brain, brain.values[name].type, _state(self.path, name)))
-            for name, _ in self.expect.then
-        ]
-        return self.path.result + _then_text(then)
+        return self.path.result + then_text(
+            {name: state_text(self.path, name) for name, _ in self.expect.then}
+        )
 
     @property
     def diagnostic(self) -> Diagnostic:
@@ -68,7 +65,9 @@ def play(brain: ir.Brain, test: ir.Test) -> Iterator[tuple[ir.Expect, Path]]:
         match step:
             case ir.Given():
                 for name, value in step.values:
-                    target = memory.states if isinstance(brain.values.get(name), ir.State) else values
+                    target: dict[str, Any] = (
+                        memory.states if isinstance(brain.values.get(name), ir.State) else values
+                    )
                     target[name] = (
                         _items(brain, value) if isinstance(value, ir.Items) else _number(brain, value)
                     )
@@ -110,5 +109,11 @@ def _is_met(expect: ir.Expect, path: Path) -> bool:
     ) and all(equals(_state(path, name), value, brain.values[name].type) for name, value in expect.then)
 
 
-def _then_text(states: list[tuple[str, str]]) -> str:
-    return " then " + ", ".join(f"{name_text(name)} = {text}" for name, text in states) if states else ""
+def state_text(path: Path, name: str) -> str:
+    """A state's value once a decision has ended."""
+    return shown(path.brain, path.brain.values[name].type, _state(path, name))
+
+
+def then_text(states: Mapping[str, str]) -> str:
+    settings = ", ".join(f"{name_text(name)} = {text}" for name, text in states.items())
+    return settings and f" then {settings}"

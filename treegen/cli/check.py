@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from treegen.check.check import Report, check
-from treegen.check.dead_rules import Finding
+from treegen.check.findings import Finding
 from treegen.cli.solver_options import timeout_option
 from treegen.diagnostics import Span, TreegenError, counted
 from treegen.project.discovery import find_brains, includers, is_in, named_or_project

@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING
 import click
 
 from treegen import ir
-from treegen.check.diff import Comparison, compare
+from treegen.batch import Decisions
+from treegen.check.diff import Comparison, compare, compared_states
 from treegen.check.examples import Example
 from treegen.check.redeclared import decision_changes, declaration_changes
 from treegen.cli.solver_options import timeout_option
 from treegen.cli.table_options import table_options
 from treegen.diagnostics import counted, listing
 from treegen.project.loading import load_ir
+from treegen.reference import Decision
 from treegen.reference.paths import MOST_PATH_LINES, decision_text
 
 if TYPE_CHECKING:
@@ -80,8 +82,10 @@ def _print_comparison(comparison: Comparison) -> None:
 def _print_example(example: Example, *, with_paths: bool) -> None:
     for line in example.lines()[:-1]:
         click.echo(f"  {line}")
-    for side, path in zip(("old", "new"), example.turns[-1].paths, strict=True):
-        click.echo(f"  {side}: {decision_text(path.decision)}")
+    paths = example.turns[-1].paths
+    outcomes = example.outcomes(compared_states(*(path.brain for path in paths)))
+    for side, path, outcome in zip(("old", "new"), paths, outcomes, strict=True):
+        click.echo(f"  {side}: {outcome}")
         for line in path.lines(MOST_PATH_LINES) if with_paths else ():
             click.echo(f"    {line}")
 
@@ -106,12 +110,18 @@ def _recorded_changes(
         )
         lines.append(f"{what}: {counted(len(change.rows), 'row')}")
         for row in change.rows[: None if everything else _ROWS_SHOWN].tolist():
-            lines.append(f"  {table.place(row)}: {decision_text(before, row)} -> {decision_text(after, row)}")
+            lines.append(f"  {table.place(row)}: {_row_text(before, row)} -> {_row_text(after, row)}")
     changed = sum(len(change.rows) for change in changes)
     if len(lines) < len(changes) + changed:
         lines.append("--all lists every row")
     share = f" ({changed / table.size:.1%}):" if changed else "."
     return f"{changed:,} of {counted(table.size, 'recorded decision')} changed{share}", lines
+
+
+def _row_text(decisions: Decisions, row: int) -> str:
+    action = [*decisions.brain.action_named, ir.RESULT][decisions.action[row]]
+    arguments = {name: float(values[row]) for name, values in decisions.arguments.items()}
+    return decision_text(decisions.brain, Decision(int(decisions.rule[row]), action, arguments))
 
 
 def _first(lines: list[str]) -> list[str]:

@@ -1,8 +1,8 @@
 """Answers "can this ever happen?" about a brain, under its real numeric model.
 
-A decision becomes a `circuit` of gates over comparisons of `terms` (`world`, `flow`). "Yes" always comes from
-the interpreter, run on inputs that `sampling` aims or that z3 suggests. "No" always comes from z3 (`solver`),
-which reads the comparisons at three precisions, each allowing all that can really happen:
+The lowered core is run once on `terms` (`execution`), which makes a decision a `circuit` of gates over
+comparisons (`flow`). "Yes" comes from really running inputs that `sampling` aims or that z3 suggests. "No"
+comes from z3 (`solver`), which reads the comparisons at three precisions, each allowing all that can happen:
 
 - order: only how constants order each term. Exact for `hp < 30`, and plain SAT.
 - reals: arithmetic on real numbers, with room for every rounding, infinity and NaN.

@@ -8,17 +8,24 @@ import z3
 from treegen.check.proving.circuit import AtMost, Atom, Less
 from treegen.check.proving.smt import Box, Model, Script, name
 from treegen.check.proving.terms import ONLY_UNKNOWN, Bounds, Term
+from treegen.ir.numbers import INT_MAX
 
 _WIDENED = "((_ to_fp 11 53) RNE {})"
+_FLOOR = "(fp.add RNE (fp.roundToIntegral RTN {}) (_ +zero 11 53))"
+_QUOTIENT = f"(ite (fp.isZero {{1}}) (_ NaN 11 53) {_FLOOR.format('(fp.div RNE {0} {1})')})"
 _FORMS = {
     "round": _WIDENED.format("((_ to_fp 8 24) RNE {0})"),
-    "neg": "(fp.neg {0})",
+    "negate": "(fp.neg {0})",
     "abs": "(fp.abs {0})",
     "+": "(fp.add RNE {0} {1})",
     "*": "(fp.mul RNE {0} {1})",
     "/": "(fp.div RNE {0} {1})",
     "min": "(ite (or (fp.lt {1} {0}) (fp.isNaN {1})) {1} {0})",
     "max": "(ite (or (fp.gt {1} {0}) (fp.isNaN {1})) {1} {0})",
+    "sqrt": "(fp.sqrt RNE {0})",
+    "floor": _FLOOR,
+    "floor_divide": _QUOTIENT,
+    "modulo": f"(fp.sub RNE {{0}} (fp.mul RNE {_QUOTIENT} {{1}}))",
 }
 
 
@@ -36,15 +43,15 @@ class Bits(Script):
 
     def define_term(self, term: Term) -> None:
         operands = [f"v{operand.index}" for operand in term.operands]
-        if term.op == "variable":
-            meaning = self._variable(term)
-        elif term.op == "constant":
+        if term.op == "constant":
             meaning = _double(term.value)
         elif term.op == "select":
             options = map("(ite {} {} ".format, map(name, term.guards), operands[:-1])
             meaning = "".join(options) + operands[-1] + ")" * (len(operands) - 1)
-        else:
+        elif term.op in _FORMS:
             meaning = _FORMS[term.op].format(*operands)
+        else:
+            meaning = self._variable(term)
         self.lines.append(f"(define-fun v{term.index} () Float64 {meaning})")
 
     def _variable(self, term: Term) -> str:
@@ -64,7 +71,7 @@ class Bits(Script):
 
 
 def _width(variable: Term) -> int:
-    return 32 if variable.whole or variable.single else 64
+    return 32 if (variable.bounds.high <= INT_MAX if variable.whole else variable.single) else 64
 
 
 def _double(value: float) -> str:
@@ -75,6 +82,6 @@ def _bounds_in(model: Model, term: Term) -> Bounds:
     if z3.is_true(model.eval(z3.Bool(f"n{term.index}", model.ctx))):
         return ONLY_UNKNOWN
     raw = model.eval(z3.BitVec(f"r{term.index}", _width(term), model.ctx), True).as_long()
-    layout = ">i" if term.whole else ">f" if term.single else ">d"
+    layout = ">" + ("iq" if term.whole else "fd")[_width(term) == 64]
     value = float(struct.unpack(layout, raw.to_bytes(_width(term) // 8))[0])
     return Bounds(value, value)

@@ -1,20 +1,17 @@
-"""What must hold for one decision to come to each place in a brain. Each tree is gone through once."""
+"""What must hold for one decision to come to each place in a brain, and what it gives and remembers."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
+from typing import assert_never
 
-from treegen import ir
-from treegen.batch.memory import RESULT
-from treegen.check.proving.circuit import FALSE, TRUE
-from treegen.check.proving.meaning import Meaning
+from treegen import core, ir
+from treegen.check.proving.circuit import FALSE, TRUE, Options
+from treegen.check.proving.execution import Effect, End, Execution, Fork, Invocation, Step
 from treegen.check.proving.terms import Term
-from treegen.check.proving.world import State, World
-
-Branching = ir.If | ir.Match | ir.Choose
-Options = list[tuple[int, Term]]  # a result where each literal holds; no two hold together
+from treegen.check.proving.world import Memory, Place, Side
 
 
 class Fact:
@@ -65,166 +62,102 @@ class Fact:
         return fact is other
 
 
-class Flow(Meaning):
-    def __init__(self, world: World, side: int, values: Mapping[str, Term], state: State) -> None:
-        super().__init__(world, world.brains[side], values, state)
-        self.slots = world.slots[side]
+class Flow:
+    """One decision, on a memory to which its time has already been added."""
+
+    def __init__(self, side: Side, given: Mapping[Place, Term], memory: Memory) -> None:
+        self.side = side
+        self.circuit = side.circuit
+        self.brain = side.brain
+        self.memory = memory
         self.facts: list[Fact] = []  # parents first
         self.fires: dict[int, Fact] = {}  # by rule number; the rules of a tree that is never called have none
         self.entered: dict[tuple[int, int], Fact] = {}  # by a statement's id and a part
         self.failed: dict[tuple[int, int], Fact] = {}
         self.obstacles: dict[tuple[int, int], list[Fact]] = defaultdict(list)
         self.calls: dict[str, list[Fact]] = defaultdict(list)  # by tree
-        self.reached: dict[object, int] = {}  # by slot
-        self._has_decided = -self.circuit.unknown(state.current)
-        self._tests: dict[int, list[int]] = {}
-        self._passes: dict[int, list[tuple[int, int]]] = {}
-        self._falls: dict[str, int] = {}
-        for tree in self.brain.callees_first:
-            self._falls[tree.name] = self._falls_through(tree.body)
-        for tree in reversed(self.brain.callees_first):
-            calls = self.calls[tree.name]
+        self.draws: dict[Place, tuple[int, Fact]] = {}  # when each is made, and where
+        self.results: dict[int, dict[core.Slot, Term]] = {}  # by rule number
+        self._stores: dict[core.Slot, Options] = defaultdict(list)  # of several that hold, the last counts
+        self._execution = Execution(side, given, memory)
+        self._execution.decide()
+        for name in reversed(list(side.program.routines)):
+            calls, steps = self.calls[name], self._execution.routines[name]
             if len(calls) == 1:
-                self._walk(tree.body, calls[0])
-            elif calls or tree.name == ir.DECIDE:
+                self._walk(steps, calls[0])
+            else:
                 reach = self.circuit.any(call.reach for call in calls) if calls else TRUE
-                self.facts.append(
-                    start := Fact(None, reach, reach, calls[0].statement if calls else None, -1)
-                )
+                start = Fact(None, reach, reach, calls[0].statement if calls else None, -1)
                 start.calls = calls
-                self._walk(tree.body, start)
+                self.facts.append(start)
+                self._walk(steps, start)
 
-    def firing(self) -> Iterator[tuple[ir.Act | ir.Return | ir.Keep, int]]:
-        return ((self.brain.rules[number - 1], fact.reach) for number, fact in self.fires.items())
+    def claimed(self, position: int) -> int:
+        """That a claim's condition holds."""
+        return self._execution.holds(core.Load(self.side.program.claims[position]))
 
-    def chooses(self, action: str) -> int:
-        """That a rule names this action. `keep` does not count."""
-        return self.circuit.any(self._by_action.get(action, ()))
+    def literals(self, condition: ir.Expr) -> set[int]:
+        """What a condition of the rules comes to. In a loop, that may differ from item to item."""
+        return self._execution.literals.get(id(self.side.program.conditions.get(id(condition))), set())
 
-    def doing(self, action: str) -> int:
-        return self.circuit.among(self.state.current, [self.world.actions[action]])
+    def given(self, result: core.Slot) -> Options:
+        """The action or an argument, from the rules that give it."""
+        return [(self.fires[n].reach, each[result]) for n, each in self.results.items() if result in each]
 
     def decides(self, action: str) -> int:
-        return self.circuit.any((self.chooses(action), self.circuit.both(self.keeps, self.doing(action))))
-
-    def given_by(self, rule: ir.Act | ir.Return | ir.Keep) -> Iterator[tuple[str, Term]]:
-        """A rule's arguments by name."""
-        if isinstance(rule, ir.Return):
-            yield RESULT, self.passed(rule.value, ir.FLOAT)
-        elif isinstance(rule, ir.Act):
-            declared = self.brain.action_named[rule.action].arguments
-            for argument, value in zip(declared, rule.arguments, strict=True):
-                yield argument.name, self.passed(value, argument.type)
+        circuit, code = self.circuit, self.side.world.actions[action]
+        ways = circuit.by_term(self.given(self.side.program.action))
+        return circuit.any(circuit.both(when, circuit.among(term, [code])) for term, when in ways.items())
 
     @cached_property
-    def keeps(self) -> int:
-        return self.circuit.any(literal for rule, literal in self.firing() if isinstance(rule, ir.Keep))
+    def remembered(self) -> Memory:
+        """The memory once the decision has ended."""
+        circuit, program = self.circuit, self.side.program
+        actions = self.given(program.action)
+        slots = {program.action: circuit.select(actions, actions[-1][1])} if actions else {}
+        for name, slot in program.results.items():
+            blank = self.brain.blank(self.brain.results[name])
+            slots[slot] = circuit.select(self.given(slot), circuit.constant(self.side.code(blank)))
+        for slot, before in self.memory.items():
+            options, later = [], FALSE
+            for literal, term in reversed(self._stores[slot]):
+                options.append((circuit.both(literal, -later), term))
+                later = circuit.any((later, literal))
+            slots[slot] = circuit.select(options, before)
+        return self._execution.run(program.finish, slots)
 
-    @cached_property
-    def arguments(self) -> dict[str, Options]:
-        """What the rules that fire give for each argument."""
-        found: dict[str, Options] = defaultdict(list)
-        for rule, literal in self.firing():
-            for name, term in self.given_by(rule):
-                found[name].append((literal, term))
-        return found
+    def _walk(self, steps: list[Step], fact: Fact) -> None:
+        for position, step in enumerate(steps, 1):
+            match step:
+                case Fork(statement, _, passes):
+                    self._walk_ways(step, fact)
+                case End(rule, results):
+                    assert isinstance(rule, ir.Act | ir.Return | ir.Keep)
+                    self.fires[rule.number], self.results[rule.number] = fact, results
+                    statement, passes = rule, [(-1, FALSE)]
+                case Invocation(statement, routine, passes):
+                    self.calls[routine].append(self._fact(fact, TRUE, statement, -1))
+                case Effect(guard, drawer, slot, term):
+                    literal = self.circuit.both(fact.reach, guard)
+                    if slot:
+                        self._stores[slot].append((literal, term))
+                    else:
+                        self.draws[self.side.draws[id(drawer)]] = literal, fact
+                    continue
+                case _:
+                    assert_never(step)
+            for part, literal in passes if position < len(steps) else ():
+                fact = self._obstacle(fact, literal, statement, part)
 
-    def next_state(self, dt: Term, draws: Mapping[object, Term]) -> State:
-        """The memory as the next decision sees it."""
-        circuit, state, zero = self.circuit, self.state, self.circuit.constant(0)
-        named = [
-            (self.chooses(action), circuit.constant(code)) for action, code in self.world.actions.items()
-        ]
-        stays = circuit.any(
-            circuit.both(self.decides(action), self.doing(action)) for action in self.world.actions
-        )
-
-        def timer(reset: int, value: Term) -> Term:
-            return circuit.either(reset, dt, circuit.binary("+", value, dt))
-
-        def remembered(name: str) -> Term:
-            given = self.arguments.get(name, [])
-            return circuit.select([*given, (-circuit.any(g for g, _ in given), state.arguments[name])])
-
-        picks, ages = dict(state.picks), dict(state.ages)
-        for choose in self.brain.chooses:
-            slot = self.slots[choose.slot]
-            held, age = self.reached.get(slot, FALSE), circuit.binary("+", ages[slot], dt)
-            if choose.period is not None:
-                held = circuit.both(held, circuit.less(age, circuit.constant(choose.period)))
-            picks[slot] = circuit.either(held, picks[slot], draws[slot])
-            ages[slot] = circuit.either(held, age, zero)
-        return State(
-            current=circuit.select([*named, (self.keeps, state.current)]),
-            elapsed=timer(-stays, state.elapsed),
-            since={action: timer(self.chooses(action), since) for action, since in state.since.items()},
-            arguments={name: remembered(name) for name in state.arguments},
-            picks=picks,
-            ages=ages,
-        )
-
-    @cached_property
-    def _by_action(self) -> dict[str, list[int]]:
-        found = defaultdict(list)
-        for rule, literal in self.firing():
-            if not isinstance(rule, ir.Keep):
-                found[rule.action if isinstance(rule, ir.Act) else RESULT].append(literal)
-        return found
-
-    def _falls_through(self, block: ir.Block) -> int:
-        literals = []
-        for statement in block:
-            if isinstance(statement, Branching):
-                passes = self._branches_pass(statement)
-            elif isinstance(statement, ir.Call):
-                passes = [(-1, self._falls[statement.tree])]
-            else:
-                passes = [(-1, -self._has_decided if isinstance(statement, ir.Keep) else FALSE)]
-            self._passes[id(statement)] = passes
-            literals += [literal for _, literal in passes]
-        return self.circuit.all(literals)
-
-    def _branches_pass(self, statement: Branching) -> list[tuple[int, int]]:
-        """For each part: that it does not decide, given that the earlier parts did not."""
-        circuit = self.circuit
-        if isinstance(statement, ir.Choose):
-            pick = self.state.picks[self.slots[statement.slot]]
-            tests = [circuit.at_most(pick, part) for part in range(len(statement.options))]
-        else:
-            tests = [self.holds(b.condition) if b.condition else TRUE for b in statement.branches]
-        self._tests[id(statement)] = tests
-        passes, untaken = [], TRUE
-        for position, (part, test) in enumerate(zip(ir.parts(statement), tests, strict=True)):
-            falls = self._falls_through(part.body)
-            passes.append((position, -circuit.both(untaken, test, -falls)))
-            if falls != FALSE:
-                untaken = circuit.both(untaken, -test)
-        return passes
-
-    def _walk(self, block: ir.Block, fact: Fact) -> None:
-        for position, statement in enumerate(block, 1):
-            if isinstance(statement, Branching):
-                self._walk_branches(statement, fact)
-            elif isinstance(statement, ir.Call):
-                self.calls[statement.tree].append(self._fact(fact, TRUE, statement, -1))
-            elif isinstance(statement, ir.Keep):
-                self.fires[statement.number] = self._fact(fact, self._has_decided, statement, -1)
-            else:
-                self.fires[statement.number] = fact
-            if position < len(block):
-                for part, literal in self._passes[id(statement)]:
-                    fact = self._obstacle(fact, literal, statement, part)
-
-    def _walk_branches(self, statement: Branching, fact: Fact) -> None:
-        if isinstance(statement, ir.Choose):
-            self.reached[self.slots[statement.slot]] = fact.reach
-        tests = self._tests[id(statement)]
-        for position, (part, test) in enumerate(zip(ir.parts(statement), tests, strict=True)):
-            key = id(statement), position
-            self.entered[key] = self._fact(fact, test, statement, position)
-            self._walk(part.body, self.entered[key])
-            if position < len(tests) - 1 or (isinstance(part, ir.Branch) and part.condition):
-                self.failed[key] = fact = self._obstacle(fact, -test, statement, position)
+    def _walk_ways(self, fork: Fork, fact: Fact) -> None:
+        for position, (part, test, steps) in enumerate(fork.ways, 1):
+            key = id(fork.statement), part
+            self.entered[key] = self._fact(fact, test or TRUE, fork.statement, part)
+            self._walk(steps, self.entered[key])
+            if test and isinstance(fork.statement, ir.If):
+                self.failed[key] = fact = self._obstacle(fact, -test, fork.statement, part)
+            elif test and position < len(fork.ways):
+                fact = self._obstacle(fact, -test, fork.statement, part)
 
     def _fact(self, parent: Fact, literal: int, statement: ir.Statement, part: int) -> Fact:
         self.facts.append(Fact(parent, literal, self.circuit.both(parent.reach, literal), statement, part))

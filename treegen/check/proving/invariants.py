@@ -1,77 +1,152 @@
-"""What holds of every memory that can really arise. A proof assumes nothing else about it."""
+"""What holds of every memory that can really arise. A proof assumes nothing else about it.
 
-from collections import defaultdict
-from collections.abc import Collection
+How the timers relate is stated here. All else is learned, by property-directed reachability (Bradley,
+"SAT-Based Model Checking without Unrolling", 2011). To show that a boss never rages twice, it asks for a
+memory from which it would, such as `raged and phase <= 1`. If no memory outside that set leads into it, the
+set is ruled out. If one does, that one is asked about in turn.
+"""
 
-from treegen.check.proving.circuit import TRUE, AtMost
+from collections.abc import Hashable, Mapping
+from typing import NamedTuple
+
+from treegen import ir
+from treegen.check.proving.circuit import FALSE, TRUE
 from treegen.check.proving.flow import Flow
-from treegen.check.proving.solver import Deadline, Precision
-from treegen.check.proving.terms import INF, Term
+from treegen.check.proving.smt import Box
+from treegen.check.proving.solver import Answer, Deadline, Precision
+from treegen.check.proving.terms import ONLY_UNKNOWN, Term
+from treegen.check.proving.world import World
+from treegen.core.memory import MemorySlots
+
+_MOST_FRAMES = 40
+
+Slots = Mapping[Hashable, Term]  # by the keys of `World.memory`
 
 
-def timers_agree(flow: Flow, possible: Collection[str]) -> int:
-    """How `current` and the timers relate, where only the `possible` actions are ever decided."""
-    circuit, state = flow.circuit, flow.state
-    fresh = circuit.unknown(state.current)
-    facts = [circuit.any((-fresh, circuit.at_most(state.elapsed, 0)))]
-    facts += [-flow.doing(action) for action in flow.world.actions if action not in possible]
-    for action, since in state.since.items():
-        never = circuit.among(since, [INF])
-        facts += [
-            circuit.any((-fresh, never)) if action in possible else never,
+class _Bound(NamedTuple):
+    slot: Hashable
+    limit: float | None  # that the slot is at most this, or with None that it is unknown
+    sign: int
+
+
+_Cube = tuple[_Bound, ...]
+
+
+def timers_agree(flow: Flow) -> int:
+    """How `current`, `streak` and the timers of the actions relate."""
+    if not flow.memory:
+        return TRUE
+    circuit, slots = flow.circuit, MemorySlots(flow.brain, flow.brain.reads_with_claims)
+    named = {slot.name: term for slot, term in flow.memory.items()}
+    last, elapsed = named[slots.last.name], named[slots.elapsed.name]
+    fresh = circuit.at_most(last, 0) if flow.brain.returns_float else circuit.unknown(last)
+    faults = [circuit.both(fresh, -circuit.at_most(elapsed, 0))]
+    if slots.streak:
+        faults.append(circuit.unlike(fresh, circuit.at_most(named[slots.streak.name], 0)))
+    for timer, slot in slots.since.items():
+        since = named[slot.name]
+        faults.append(circuit.both(fresh, -circuit.unknown(since)))
+        if isinstance(timer, ir.Timer) and timer.action is not None:
             # The current action was last chosen since it began, and every other action before that.
-            -circuit.both(flow.doing(action), circuit.less(state.elapsed, since)),
-            -circuit.both(-flow.doing(action), circuit.less(since, state.elapsed)),
+            doing = circuit.among(last, [flow.side.world.actions[timer.action]])
+            faults.append(circuit.both(doing, -circuit.not_more(since, elapsed)))
+            faults.append(circuit.both(-doing, circuit.less(since, elapsed)))
+    return -circuit.any(faults)
+
+
+class Invariants:
+    """It learns only about the slots in `now`, so the game may do what it likes to the others."""
+
+    def __init__(self, world: World, known: int, fresh: Slots, now: Slots, following: Slots) -> None:
+        self.known = known  # holds at every decision
+        self._world = world
+        self._circuit = circuit = world.circuit
+        self._fresh, self._now, self._following = fresh, now, following
+        starts = [
+            circuit.unknown(term)
+            if (bounds := fresh[key].bounds) == ONLY_UNKNOWN
+            else circuit.both(
+                circuit.not_more(circuit.constant(bounds.low), term), circuit.at_most(term, bounds.high)
+            )
+            for key, term in now.items()
         ]
-    return circuit.all(facts)
+        self._start = circuit.all(starts)
 
+    def rule_out(self, trouble: int, precision: Precision, deadline: Deadline) -> bool:
+        """Whether it could show that a literal never holds. If so, `known` has gained the reasons."""
+        self._precision, self._deadline = precision, deadline
+        # No NPC comes to a cube in frame n within n decisions.
+        self._frames: list[list[_Cube]] = [[]]
+        for depth in range(_MOST_FRAMES):
+            while not (answer := self._ask(depth, trouble)).impossible:
+                if not answer.boxes or not self._block(self._cube(answer.boxes()[0]), depth):
+                    return False
+            self._frames.append([])
+            for level in range(1, depth + 1):
+                cubes = self._frames[level]
+                lasting = [cube for cube in cubes if self._step(cube, level).impossible]
+                self._frames[level] = [cube for cube in cubes if cube not in lasting]
+                self._frames[level + 1] += lasting
+                if len(lasting) == len(cubes):
+                    self.known = self._circuit.all([self.known, *self._frame(level)])
+                    return True
+        return False
 
-def kept_arguments(flow: Flow) -> int:
-    """An argument that `keep` repeats lies among those that the rules give."""
-    circuit = flow.circuit
-    given: dict[tuple[str, str], set[Term]] = defaultdict(set)
-    for rule, _ in flow.firing():
-        for name, term in flow.given_by(rule):
-            given[getattr(rule, "action", name), name].add(term)
-    facts = []
-    for (action, name), terms in given.items():
-        kept = flow.state.arguments[name]
-        lows, highs, unknowns = zip(*(term.bounds for term in terms), strict=True)
-        inside = circuit.both(
-            circuit.not_more(circuit.constant(min(lows)), kept), circuit.at_most(kept, max(highs))
+    def _block(self, cube: _Cube, level: int) -> bool:
+        if not level or self._may_be_fresh(cube):
+            return False
+        while not (answer := self._step(cube, level - 1)).impossible:
+            if not answer.boxes or not self._block(self._cube(answer.boxes()[0]), level - 1):
+                return False
+        for bound in cube:
+            wider = tuple(each for each in cube if each != bound)
+            if not self._may_be_fresh(wider) and self._step(wider, level - 1).impossible:
+                cube = wider
+        self._frames[level].append(cube)
+        return self._deadline.left > 0
+
+    def _step(self, cube: _Cube, level: int) -> Answer:
+        """Asks for a decision that leads into a cube from outside it."""
+        outside = -self._circuit.all(self._literals(cube, self._now))
+        return self._ask(level, outside, *self._literals(cube, self._following))
+
+    def _ask(self, level: int, *literals: int) -> Answer:
+        asked, solver = [self.known, *self._frame(level), *literals], self._world.solver
+        answer = solver.ask(asked, Precision.ORDER, self._deadline)
+        if answer.impossible or self._precision is Precision.ORDER:
+            return answer
+        return solver.ask(asked, self._precision, self._deadline)
+
+    def _frame(self, level: int) -> list[int]:
+        cubes = (cube for frame in self._frames[level:] for cube in frame)
+        return (
+            [-self._circuit.all(self._literals(each, self._now)) for each in cubes]
+            if level
+            else [self._start]
         )
-        facts.append(circuit.any([-flow.doing(action), inside, *[circuit.unknown(kept)] * any(unknowns)]))
-    return circuit.all(facts)
 
+    def _may_be_fresh(self, cube: _Cube) -> bool:
+        return FALSE not in self._literals(cube, self._fresh)
 
-def timer_floors(flow: Flow, given: int, deadline: Deadline) -> int:
-    """Facts such as "during `wind_up`, `since(strike)` is over 5", which `keep` hides from induction.
+    def _literals(self, cube: _Cube, slots: Slots) -> list[int]:
+        circuit = self._circuit
+        return [
+            sign * (circuit.unknown(slots[slot]) if limit is None else circuit.at_most(slots[slot], limit))
+            for slot, limit, sign in cube
+        ]
 
-    It supposes them all, and drops those that a decision can break until none can. Time only raises a timer.
-    """
-    circuit, since = flow.circuit, flow.state.since
-    limits = defaultdict(list)
-    for literal, node in enumerate(circuit.nodes if since else ()):
-        if isinstance(node, AtMost) and node.term.op == "variable":
-            limits[node.term].append((node.limit, literal))
-    floors = {
-        (action, timed): [literal for _, literal in sorted(limits[since[timed]])]
-        for action in flow.brain.action_named
-        for timed in since
-        if timed != action
-    }
-    while deadline.left:
-        supposed = circuit.all(
-            -circuit.both(flow.doing(a), under[-1]) for (a, _), under in floors.items() if under
-        )
-        stable = True
-        for (action, _), under in floors.items():
-            while under:
-                literals = [given, supposed, flow.decides(action), under[-1]]
-                if flow.world.solver.ask(literals, Precision.ORDER, deadline).impossible:
-                    break
-                under.pop()
-                stable = False
-        if stable:
-            return supposed
-    return TRUE
+    def _cube(self, box: Box) -> _Cube:
+        """The memories that no comparison so far tells apart from a model's."""
+        cube = []
+        for slot, term in self._now.items():
+            if term not in box:
+                continue
+            if term.bounds.unknown:
+                cube.append(_Bound(slot, None, 1 if box[term].unknown else -1))
+            if not box[term].unknown:
+                limits = self._circuit.limits[term]
+                if above := [limit for limit in limits if limit >= box[term].high]:
+                    cube.append(_Bound(slot, min(above), 1))
+                if below := [limit for limit in limits if limit < box[term].low]:
+                    cube.append(_Bound(slot, max(below), -1))
+        return tuple(cube)

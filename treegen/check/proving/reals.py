@@ -12,10 +12,10 @@ from typing import NamedTuple
 import z3
 
 from treegen.batch.floats import LARGEST_FLOAT32
-from treegen.check.proving.circuit import AtMost, Atom, Circuit, Less
+from treegen.check.proving.circuit import AtMost, Atom, Less
 from treegen.check.proving.smt import Box, Model, Script, name
 from treegen.check.proving.terms import INF, ONLY_UNKNOWN, Bounds, Term
-from treegen.ir.numbers import LARGEST_EXACT_INT, to_float32
+from treegen.ir.numbers import to_float32
 
 # A model tends to sit on a boundary, where rounding decides, so its surroundings are tried too.
 _NEARBY = (2.0**-21, 2.0**-15, 2.0**-9)
@@ -59,13 +59,12 @@ class _Number(NamedTuple):
 class Reals(Script):
     logic = "ALL"
 
-    def __init__(self, circuit: Circuit) -> None:
-        super().__init__(circuit)
-        self._never_minus_zero: set[Term] = set()
-
     def define_atom(self, literal: int, atom: Atom) -> None:
         if isinstance(atom, Less):
             self.require(f"(= g{literal} {_number(atom.left).less(_number(atom.right))})")
+            if atom.left.whole and atom.right.whole:
+                a, b = map(_number, atom)
+                self.require(f"(=> (and g{literal} {a.finite} {b.finite}) (<= (+ {a.value} 1.0) {b.value}))")
             return
         it = _number(atom.term)
         if not isinstance(atom, AtMost):
@@ -77,10 +76,19 @@ class Reals(Script):
             self.require(f"(= g{literal} (or {it.bottom} (and {it.finite} {under})))")
             if (atom.term.single or atom.term.whole) and (above := atom.term.above(atom.limit)) < INF:
                 self.require(f"(=> {it.finite} (or {under} (>= {it.value} {_real(above)})))")
+            if atom.term.op == "/" and (above := atom.term.above(atom.limit)) < INF:
+                # Multiplied out it is linear, which z3 settles at once.
+                a, b = map(_number, atom.term.operands)
+                for sign, top, bottom in ((">", a, b), ("<", a.negated(), b.negated())):
+                    under, over = (
+                        f"{top.value} (* {_real(end)} {bottom.value})" for end in (above, atom.limit)
+                    )
+                    self.require(
+                        f"(=> (and {a.finite} {b.finite} ({sign} {b.value} 0.0))"
+                        f" (ite g{literal} (< {under}) (> {over})))"
+                    )
 
     def define_term(self, term: Term) -> None:
-        if _is_never_minus_zero(term, [each in self._never_minus_zero for each in term.operands]):
-            self._never_minus_zero.add(term)
         if term.op == "constant":
             return
         it = _number(term)
@@ -89,7 +97,7 @@ class Reals(Script):
         match term.op, operands:
             case "select", _:
                 self.require(*map("(=> {} {})".format, map(name, term.guards), map(it.same, operands)))
-            case "neg", [a]:
+            case "negate", [a]:
                 self.require(it.same(a.negated()))
             case "abs", [a]:
                 self.require(f"(ite (or {a.positive} {a.unknown}) {it.same(a)} {it.same(a.negated())})")
@@ -102,6 +110,23 @@ class Reals(Script):
                 self._sum(term, it, a, b)
             case "*" | "/", [a, b]:
                 self._product(term, it, a, b)
+            case "floor", [a]:
+                below = f"(and {it.finite} (<= {it.value} {a.value}) (< {a.value} (+ {it.value} 1.0)))"
+                self.require(f"(ite {a.finite} {below} {it.same(a)})")
+            case "sqrt", [a]:
+                self.lines.append(f"(declare-const {(root := f'q{term.index}')} Real)")
+                near = f"(and (>= {root} 0.0) (= (* {root} {root}) {a.value}) {_near(term, root)})"
+                self.require(f"(ite {a.top} {it.top} (ite (or {a.zero} {a.positive}) {near} {it.unknown}))")
+            case "floor_divide" | "modulo", [a, b]:
+                self.lines.append(f"(declare-const q{term.index} Int)")
+                quotient = f"(to_real q{term.index})"
+                rest = f"(- {a.value} (* {quotient} {b.value}))"
+                self.require(
+                    f"(= {it.unknown} (or {a.unknown} {b.unknown} {b.zero}))",
+                    f"(let ((r {rest})) (or {it.unknown} (and"
+                    f" (= {it.value} {'r' if term.op == 'modulo' else quotient})"
+                    f" (or (<= 0.0 r (- {b.value} 1.0)) (>= 0.0 r (+ {b.value} 1.0))))))",
+                )
 
     def _declare(self, term: Term, it: _Number) -> None:
         flags = [flag for flag in it[1:] if flag != "false"]
@@ -133,7 +158,7 @@ class Reals(Script):
             special, ordinary = f"(=> (or {a.infinite} {b.infinite}) {signed})", b.finite
         else:
             clash = f"(and {a.infinite} {b.infinite}) (and {a.zero} {b.zero})"
-            is_signed = term.operands[1] in self._never_minus_zero
+            is_signed = term.operands[1].plus_zero
             by_zero = f"(ite {a.positive} {it.top} {it.bottom})" if is_signed else it.infinite
             special = f"(ite {b.zero} {by_zero} (ite {b.infinite} {it.zero} (=> {a.infinite} {signed})))"
             ordinary = f"(and {b.finite} (not {b.zero}))"
@@ -159,19 +184,11 @@ def _number(term: Term) -> _Number:
 
 
 def _is_int(term: Term) -> bool:
-    return term.whole and term.op == "variable"
-
-
-def _is_never_minus_zero(term: Term, operands_never_are: list[bool]) -> bool:
-    if term.op == "constant":
-        return term.value.hex() != (-0.0).hex()
-    if term.op in ("min", "max", "select"):
-        return all(operands_never_are)
-    return _is_int(term) or term.op == "abs" or (term.op == "+" and any(operands_never_are))
+    return term.whole and term.op in ("variable", "floor")
 
 
 def _is_exact(term: Term) -> bool:
-    return term.whole and term.op != "round" and term.bounds.magnitude < LARGEST_EXACT_INT
+    return term.is_exact_int and term.op != "round"
 
 
 def _near(term: Term, exact: str) -> str:

@@ -1,8 +1,7 @@
-"""Guesses values that lead to a place. A poor guess only costs time, since the interpreter judges it."""
+"""Guesses values that lead to a place. A poor guess only costs time, since each is then run."""
 
 import math
 import random
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
@@ -21,7 +20,9 @@ _ROUGHLY: dict[str, Callable[..., Array]] = {
     "/": np.divide,
     "min": np.minimum,
     "max": np.maximum,
-    "neg": np.negative,
+    "negate": np.negative,
+    "floor": np.floor,
+    "sqrt": np.sqrt,
     "abs": np.abs,
     "round": np.positive,
 }
@@ -29,17 +30,14 @@ _HUGE = 2.0**30  # an end past this is seldom where anything happens
 
 
 class Sampler:
-    def __init__(self, circuit: Circuit, more_landmarks: Iterable[float] = ()) -> None:
+    def __init__(self, circuit: Circuit) -> None:
         self._circuit = circuit
         self._pick = random.Random(0).choice
         self.random = np.random.default_rng(0)
         self._trials: dict[Term, Array] = {}
-        limits: dict[Term, list[float]] = defaultdict(list)
-        for node in circuit.nodes:
-            if isinstance(node, AtMost) and abs(node.limit) < _HUGE:
-                limits[node.term].append(node.limit)
-        self._limits = {term: np.array(values) for term, values in limits.items()}
-        self._landmarks = np.concatenate([[0.0, 1.0, -1.0, 2.0, *more_landmarks], *self._limits.values()])
+        near = {term: [at for at in limits if abs(at) < _HUGE] for term, limits in circuit.limits.items()}
+        self._limits = {term: np.array(limits) for term, limits in near.items() if limits}
+        self._landmarks = np.concatenate([[0.0, 1.0, -1.0, 2.0], *self._limits.values()])
 
     def aim(self, targets: Iterable[Fact], *, bold: bool) -> list[Box]:
         """A box for each target. Where there are several ways round an obstacle, a bold aim takes one."""
@@ -70,11 +68,9 @@ class Sampler:
                 return box
         return box | wanted
 
-    def draw(self, variables: Iterable[Term], boxes: Sequence[Box], repeats: int) -> dict[Term, Array]:
-        """`repeats` rows from each box in turn."""
-        return {
-            term: self._column(term, *np.repeat(_ends(term, boxes), repeats, axis=1)) for term in variables
-        }
+    def draw(self, variable: Term, boxes: Sequence[Box], repeats: int) -> Array:
+        """`repeats` values from each box in turn."""
+        return self._column(variable, *np.repeat(_ends(variable, boxes), repeats, axis=1))
 
     def _wanted(self, literal: int, insist: bool, bold: bool) -> Box:
         wanted: Box = {}
@@ -107,7 +103,7 @@ class Sampler:
         """The box around the trial values for which a calculation comes out on the wanted side."""
         terms = [atom.term]
         for term in terms:
-            if len(terms) > _MOST_GATES_FOLLOWED or term.op == "select":
+            if len(terms) > _MOST_GATES_FOLLOWED or (term.operands and term.op not in _ROUGHLY):
                 return {}
             terms += term.operands
         with np.errstate(all="ignore"):
@@ -126,7 +122,7 @@ class Sampler:
 
     def _trial(self, term: Term) -> Array:
         if term.op == "variable":
-            return self.draw([term], [{}], _TRIALS)[term]
+            return self.draw(term, [{}], _TRIALS)
         if term.op == "constant":
             return np.full(_TRIALS, term.value)
         return _ROUGHLY[term.op](*(self._trials[operand] for operand in term.operands))
