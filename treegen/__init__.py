@@ -7,10 +7,11 @@ if TYPE_CHECKING:
     from treegen.api.brain import Brain, load, parse
     from treegen.api.evaluation import evaluate
     from treegen.api.from_sklearn import from_sklearn
+    from treegen.api.imitation import imitate
     from treegen.api.training import train
     from treegen.diagnostics import TreegenError
 
-__all__ = ["Brain", "TreegenError", "evaluate", "from_sklearn", "load", "parse", "train"]
+__all__ = ["Brain", "TreegenError", "evaluate", "from_sklearn", "imitate", "load", "parse", "train"]
 
 # Each name is imported on first use, so that a command starts without the libraries that it does not need.
 _HOMES = {
@@ -18,6 +19,7 @@ _HOMES = {
     "TreegenError": "diagnostics",
     "evaluate": "api.evaluation",
     "from_sklearn": "api.from_sklearn",
+    "imitate": "api.imitation",
     "load": "api.brain",
     "parse": "api.brain",
     "train": "api.training",

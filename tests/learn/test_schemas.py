@@ -1,5 +1,6 @@
 """Learning into hand-written declarations, and one tree among hand-written rules."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -156,3 +157,19 @@ test "is brave":
         "this claim is broken: never attack when ammo == 1",
         'the learned rules fail the test "is brave"',
     ]
+
+
+def test_lets_that_fold_a_list_are_offered(train):
+    Path("schema.tgen").write_text(
+        "record Unit:\n    hp: float\ninput foes: Unit[4]\ninput unlogged: Unit[4]\naction flee, fight\n"
+        "let strong(hp: float) = hp > 0.5\nlet threats = count(f in foes where strong(f.hp))\n"
+        "let others = count(f in unlogged)\n"
+    )
+    random = np.random.default_rng(0)
+    foes = [random.random(random.integers(0, 5)).tolist() for _ in range(100)]
+    columns = {
+        "foes": [json.dumps([{"hp": hp} for hp in each]) for each in foes],
+        "act": ["flee" if sum(hp > 0.5 for hp in each) > 1 else "fight" for each in foes],
+    }
+    result = train(columns, "--schema", "schema.tgen")
+    assert "if threats " in result.text and "Held-out accuracy 100.0%" in result.stderr

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,14 +15,20 @@ from treegen.project.loading import PathLike, collector_paused, load_ir
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from treegen.learn.policies import ActionForm, Generated, Policy
+
 
 class Brain:
     """One NPC's decision function, whether it was written or learned."""
 
-    def __init__(self, ir: BrainIR, labels: Any = None, file: Path | None = None) -> None:
+    def __init__(
+        self, ir: BrainIR, labels: Any = None, file: Path | None = None, form: ActionForm | None = None
+    ) -> None:
         self.ir = ir
         self._file = file
         self._labels = labels  # what each action was in the training table, for `predict` to give back
+        self._form = form
+        self._policies = 0
 
     @property
     def name(self) -> str:
@@ -33,10 +40,43 @@ class Brain:
         return len(self.ir.rules)
 
     def predict(self, table: Any, *, seed: int = 0, **read_options: Any) -> NDArray[Any]:
-        """Each row's label or number. The table is a path, a dict of arrays or a data frame."""
+        """Each row's label or number. The table is a path, a dict of arrays or a data frame.
+
+        A brain that learned several numbers gives a line of them for each row.
+        """
         from treegen.api.prediction import predict
 
-        return predict(self.ir, table, labels=self._labels, seed=seed, **read_options)
+        form = self._form
+        arguments = form.arguments if form and form.labels is None else ()
+        return predict(self.ir, table, labels=self._labels, seed=seed, arguments=arguments, **read_options)
+
+    def policy(self, seed: int | None = None) -> Policy:
+        """A function from an observation (the inputs in order), and perhaps `dt`, to the action.
+
+        The action comes as the expert or the table gave it. Each policy has a memory of its own, so make one
+        for each episode. Those of one brain have the seeds 0, 1, 2 and so on, unless a seed is given.
+        """
+        from treegen.api.prediction import action_labels
+        from treegen.learn.policies import ActionForm, make_policy
+
+        form, brain = self._form, self.ir
+        if form is None and len(brain.actions) == 1 and brain.arguments:
+            form = ActionForm(None, tuple(brain.arguments))
+        elif form is None:
+            labels = action_labels(brain) if self._labels is None else self._labels
+            form = ActionForm(labels.tolist() if brain.actions else None)
+        self._policies += 1
+        return make_policy(brain, self._generated, form, self._policies - 1 if seed is None else seed)
+
+    @cached_property
+    def _generated(self) -> Generated:
+        from treegen.batch import load_python
+
+        return load_python(self.ir)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A loaded module cannot be pickled or copied."""
+        return {name: value for name, value in vars(self).items() if name != "_generated"}
 
     def to_source(self) -> str:
         """The brain as one rule file."""

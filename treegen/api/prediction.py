@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -47,7 +47,12 @@ def decide_rows(
 
 
 def predict(
-    brain: ir.Brain, source: Any, labels: ArrayLike | None = None, seed: int = 0, **options: Any
+    brain: ir.Brain,
+    source: Any,
+    labels: ArrayLike | None = None,
+    seed: int = 0,
+    arguments: Sequence[str] = (),
+    **options: Any,
 ) -> NDArray[Any]:
     """Each row's label or number. `labels` has a value for each action, and `options` are `ReadOptions`."""
     if isinstance(source, np.ndarray) and source.shape[1:] == (len(brain.inputs),):
@@ -57,6 +62,8 @@ def predict(
     warn([*table.notices, *notices])
     if brain.returns_float:
         return decisions.value
+    if arguments:
+        return np.column_stack([decisions.arguments[name] for name in arguments])
     by_action = action_labels(brain) if labels is None else np.asarray(labels)
     if brain.keeps:
         return by_action.take(decisions.action)

@@ -2,31 +2,30 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import Executor
 from dataclasses import asdict, dataclass, fields
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from treegen import ir
 from treegen.api import training_files as files
 from treegen.api.brain import Brain
-from treegen.api.prediction import warn
+from treegen.api.prediction import action_labels, warn
 from treegen.api.training_files import Destination
 from treegen.arrays import Array
 from treegen.diagnostics import Diagnostic, Span, error
 from treegen.learn.options import Binning, Options, Task, UsageError
+from treegen.learn.policies import ActionForm, callers_labels
 from treegen.learn.preparation import Setup
 from treegen.learn.report import Report
 from treegen.learn.report_text import report_text
 from treegen.learn.score_text import report_json
 from treegen.learn.training import learn_brain, read_recording
 from treegen.learn.trees import Algorithm, Criterion, Progress
+from treegen.learn.workers import Workers
 from treegen.project import building
 from treegen.project.loading import PathLike, load_ir
-from treegen.tables import ReadOptions, Table
+from treegen.tables import ReadOptions
 from treegen.targets import GENERATED_MARK
 
 _SECONDS_FOR_A_CLAIM = 5.0
@@ -35,8 +34,10 @@ _SECONDS_FOR_A_CLAIM = 5.0
 class TrainedBrain(Brain):
     """`report` is what `train --format json` gives, and `summary` its text, where a report was asked for."""
 
-    def __init__(self, brain: ir.Brain, labels: Array | None, report: Report | None) -> None:
-        super().__init__(brain, labels)
+    def __init__(
+        self, brain: ir.Brain, labels: Array | None, report: Report | None, form: ActionForm | None
+    ) -> None:
+        super().__init__(brain, labels, form=form)
         self.report = report and asdict(report)
         self.summary = report and report_text(report)
 
@@ -107,7 +108,7 @@ def train(
     given["target"], given["arguments"] = targets[0], tuple(targets[1:])
     for column in ("group", "weight"):  # a frame's columns may be numbered
         given[column] = None if given[column] is None else str(given[column])
-    options = Options(**{field.name: given[field.name] for field in fields(Options)})
+    options = Options(**{field.name: given[field.name] for field in fields(Options) if field.name in given})
     destination = Destination(
         None if output is None else Path(output),
         building.target_names(to) if to else (),
@@ -118,7 +119,15 @@ def train(
     reporting = bool(report or folds or compare or trace)
     done = run(table, options, ReadOptions(**read_options), schema, destination, reporting, progress)
     warn(done.notices, stacklevel=2)
-    return TrainedBrain(done.brain, _labels(table, done.setup, options.target), done.report)
+    labels, form = callers_labels(table, done.setup), None
+    learned = tuple(each.name for each in done.setup.problem.arguments)
+    if done.setup.is_arguments_only:
+        form = ActionForm(None, learned[: len(targets)])
+    elif options.arguments:
+        form = ActionForm(
+            (action_labels(done.brain) if labels is None else labels).tolist(), learned[: len(targets) - 1]
+        )
+    return TrainedBrain(done.brain, labels, done.report, form)
 
 
 def run(
@@ -129,7 +138,7 @@ def run(
     destination: Destination,
     reporting: bool,
     progress: Progress | None = None,
-    processes: Executor | None = None,
+    workers: Workers | None = None,
 ) -> Training:
     """Nothing is written unless all of it can be."""
     if options.tree and schema_path is None:
@@ -148,7 +157,7 @@ def run(
         file_stem=output.stem if output else None,
         reporting=reporting,
         progress=progress,
-        processes=processes,
+        workers=workers,
     )
     brain, report = learned.brain, learned.report
     rules = cache(lambda: files.sealed(learned.rules()))
@@ -195,22 +204,3 @@ def _not_included(schema: Path, tree: str, output: Path, destination: Destinatio
     if destination.targets:
         raise error(message, Span(str(schema)), hint)
     return Diagnostic(message, Span(str(schema)), hint, "warning")
-
-
-def _labels(source: Any, planned: Setup, target: str) -> Array | None:
-    """Each action's value in a caller's own column. Those of a file are told from their text."""
-    classes, table = planned.problem.classes, planned.table
-    if set(classes) != set(planned.brain.action_named) or type(source).__name__ == "LazyFrame":
-        return None
-    columns = source if isinstance(source, Mapping) else getattr(source, "columns", ())
-    keys = {} if isinstance(source, Table) else {str(key).strip(): key for key in columns}
-    key = keys.get(table.column(target).name)
-    if not classes or key is None:
-        return None
-    rows = np.empty(len(classes), np.intp)
-    taken = None if table.origin is None else table.origin.rows
-    rows[planned.problem.target] = np.arange(table.size) if taken is None else taken
-    cells = getattr(source[key], "iloc", source[key])
-    by_class = {name: cells[row] for name, row in zip(classes, rows.tolist(), strict=True)}
-    values = [by_class[name] for name in planned.brain.action_named]
-    return np.array(values, None if len({type(value) for value in values}) == 1 else object)

@@ -126,10 +126,11 @@ def command(
     from treegen.api.training_files import Destination
     from treegen.learn.options import Options, UsageError
     from treegen.learn.report_text import details_text, summary_text
+    from treegen.learn.workers import Workers
 
     rule_file, report_file = (Path(name) if name and name != "-" else None for name in (output, report))
     try:
-        with closing(ProgressLine()) as progress:
+        with closing(ProgressLine()) as progress, closing(Workers()) as workers:
             destination = Destination(rule_file, to, namespace, report_file, force)
             done = training.run(
                 list(data),
@@ -139,6 +140,7 @@ def command(
                 destination,
                 True,
                 progress,
+                workers,
             )
     except UsageError as failure:
         raise click.UsageError(failure.diagnostics[0].message) from None

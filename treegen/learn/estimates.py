@@ -4,20 +4,20 @@ Each fold repeats the whole of training on its own rows: the bins, the tree, and
 """
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from treegen.arrays import Array
-from treegen.learn.fitting import features_seen, fit_problem, fit_rows
+from treegen.learn.fitting import features_seen, fit_rows
 from treegen.learn.options import Options
 from treegen.learn.preparation import Setup, with_memory
 from treegen.learn.scores import ActionScores, Scores, score_actions, score_numbers
 from treegen.learn.trees import Criterion, FittedTree, Problem, Progress, make_folds
 from treegen.learn.trees.folds import Fold, Method, with_groups
 from treegen.learn.trees.pruning import cut_back
+from treegen.learn.workers import Workers
 from treegen.tables import Table
 
 _FOLDS = 5
@@ -27,6 +27,7 @@ _ENOUGH_GROUPS = 5
 _ENOUGH_ROWS_IN_FEW_GROUPS = 100_000
 _DEEPEST_COMPARED = 8
 
+_EFFORT, _EFFORT_WITH_A_LIMIT = 0.1, 0.3  # which makes the estimate a little cautious
 _SMALLER_SIZES = (8, 16, 32, 64)
 _QUICK_LEAVES, _ROWS_FOR_A_HINT, _FEWEST_ROWS_GAINED = 24, 12_000, 8
 
@@ -52,17 +53,19 @@ class Trial:
 
 
 class Estimate:
-    """The held-out estimate. Given processes, its trees are fitted while the caller fits the real one."""
+    """The held-out estimate. Given workers, its trees are fitted while the caller fits the real one."""
 
-    def __init__(self, setup: Setup, options: Options, processes: Executor | None = None) -> None:
-        self._setup, self._options = setup, options
+    def __init__(self, setup: Setup, options: Options, workers: Workers | None = None) -> None:
+        self._setup, options = (
+            setup,
+            replace(options, effort=_EFFORT_WITH_A_LIMIT if options.max_leaves else _EFFORT),
+        )
         self._problem, self._method, self._folds = _folds(setup, options)
         self._run = self._folds[: options.folds or _folds_needed(self._folds, self._problem.groups)]
         self._trees: list[Callable[[], FittedTree]] = []
         for rows, _ in self._run:
-            # A tree is sent back by recursion, which the greedy algorithms' deepest ones would exhaust.
-            if processes and setup.timeline is None and options.algorithm == "auto":
-                self._trees.append(processes.submit(fit_problem, setup.problem.take(rows), options).result)
+            if workers and setup.timeline is None:
+                self._trees.append(workers.fit(setup.problem.take(rows), options, len(self._run)))
             else:
                 self._trees.append(partial(fit_rows, setup, options, rows))
 

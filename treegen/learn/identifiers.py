@@ -24,7 +24,7 @@ _FEWEST_UNIQUE_TEXTS = 8  # a shorter table may well list each real category onc
 _FEWEST_UNIQUE_NUMBERS = 1000
 _MOST_NAMED_TIMES = 24  # the hours of a game's day may be real categories
 _MOMENT = re.compile(r"(\d+:\d\d|\d+[-/.年]\d+[-/.月]\d+)[-+/:.,\d\sTZAPM日]*")
-_SAMPLE_ROWS = 20_000
+_SAMPLE_ROWS, _GLANCE_ROWS = 20_000, 1000
 
 
 def why_identifier(column: Column) -> str:
@@ -38,6 +38,8 @@ def why_identifier(column: Column) -> str:
             return "most rows have their own value"
         if distinct > _MOST_NAMED_TIMES and all(map(_MOMENT.fullmatch, column.categories)):
             return "it holds dates or times"
+    elif _is_clock(column):
+        return "it holds dates or times"
     elif _named_id(column.name) or _named_counter(column.name):
         values = _sample(column)
         if _rises(values):
@@ -64,6 +66,16 @@ def why_doubtful(column: Column) -> str:
         if gapless or len(values) >= _FEWEST_UNIQUE_NUMBERS:
             return "has another whole number in each row"
     return ""
+
+
+def _is_clock(column: Column) -> bool:
+    """Times of day are read as seconds. Unlike durations, they follow the order of the rows."""
+    values = column.values[:_GLANCE_ROWS]
+    falls, rises = np.count_nonzero(values[1:] < values[:-1]), np.count_nonzero(values[1:] > values[:-1])
+    if column.spelling is None or falls >= rises / 10:
+        return False
+    written = column.texts().texts
+    return len(written) > _MOST_NAMED_TIMES and any(text.count(":") == 2 for text in written[:2])
 
 
 def _words(name: str) -> list[str]:

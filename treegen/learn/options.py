@@ -65,6 +65,7 @@ class Options:
     folds: int | None = None
     compare: bool = False
     trace: bool = False
+    effort: float = 1.0  # no flag: the held-out estimate and imitation make many fits, and spend less on each
 
     def __post_init__(self) -> None:
         for field, choices in _CHOICES.items():
@@ -126,6 +127,7 @@ class Options:
             label_bins=None if self.label_bins is None else tuple(map(float, self.label_bins)),
             mixed_leaves=self.choose,
             pairs=self.pairs,
+            effort=self.effort,
             seed=self.seed,
         )
 

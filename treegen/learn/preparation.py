@@ -83,7 +83,7 @@ def prepare(whole: Table, options: Options, schema: ir.Brain | None, earlier: ir
         brain, features = _from_table(table, options, left_out, earlier)
     else:
         brain, features = schema, _from_schema(table, schema, left_out, notices)
-    lists = matched(brain.record_of, getattr(table, "lists", ()))
+    lists = matched(brain.record_of, table.lists)
     written_lets = schemas.usable_lets(brain, [column.name for column in features], lists)
     brain, lets_before = with_derived(options, brain), len(brain.lets)
     derived = brain.lets[lets_before:]

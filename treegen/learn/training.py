@@ -1,7 +1,6 @@
 """The steps of training, from a table to a brain and its report. No file is written here."""
 
 from collections.abc import Callable
-from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -20,6 +19,7 @@ from treegen.learn.options import Options
 from treegen.learn.preparation import Setup, prepare, purpose
 from treegen.learn.report import Report, make_report
 from treegen.learn.trees import FittedTree, Progress, SplitTrace
+from treegen.learn.workers import Workers
 from treegen.tables import ReadOptions, Table, read_table
 from treegen.tables.table import find_column
 
@@ -45,6 +45,7 @@ def read_recording(
         categorical=[*options.categorical, *([options.target] if has_actions else [])],
         drop=roles.unread(options),
         enums=[name for name, type in types.items() if isinstance(type, ir.EnumType)],
+        lists=schema.record_of if schema else (),
     )
 
 
@@ -57,12 +58,12 @@ def learn_brain(
     file_stem: str | None = None,
     reporting: bool = False,
     progress: Progress | None = None,
-    processes: Executor | None = None,
+    workers: Workers | None = None,
 ) -> Learned:
     """`earlier` is the brain that the output file holds now, and `file_stem` that file's name."""
     setup = prepare(table, options, schema, earlier)
     steps: list[SplitTrace] = []
-    estimate = Estimate(setup, options, processes) if reporting and options.folds != 0 else None
+    estimate = Estimate(setup, options, workers) if reporting and options.folds != 0 else None
     tree = fit_rows(setup, options, None, progress, steps.append if options.trace else None)
     name = options.name or (earlier and earlier.name) or type_name(file_stem or setup.target, "Npc")
     brain, rules = _written_out(setup, options, tree, name)

@@ -12,9 +12,10 @@ from treegen.arrays import Array
 from treegen.learn.trees.binning import Axis, Bins, feature_axes
 from treegen.learn.trees.criteria import make_scorer
 from treegen.learn.trees.formula_splits import FormulaSplitter
-from treegen.learn.trees.formulas import FormulaError, formula_inputs
+from treegen.learn.trees.formulas import FormulaError, formula_inputs, is_complete
 from treegen.learn.trees.graph import Graph
 from treegen.learn.trees.growth import Growth
+from treegen.learn.trees.linear import quantities
 from treegen.learn.trees.moves import preferences
 from treegen.learn.trees.pairs import Pair, Pairs, Response, pair_axis
 from treegen.learn.trees.problem import Problem, Progress, Settings
@@ -37,9 +38,12 @@ from treegen.learn.trees.tree import TreeNode
 _MOST_LEAVES_TO_SEARCH = 200
 _MOST_FORMULAS = 24  # where no limit is given
 # The share of the held-out loss that each must remove, to make up for being harder to read.
-_MARGIN_OF_PAIRS, _MARGIN_OF_FORMULAS = 0.06, 0.03
-_WORK_OF_A_SEARCH = 1.8e8
-_SOFTNESS = 0.1  # errors alone often tie, and a little of Brier's score then prefers the purer leaves
+_MARGIN_OF_PAIRS, _MARGIN_OF_FORMULAS = 0.04, 0.03
+_WORK_OF_A_SEARCH = 1.8e8  # about a second
+# With no limit on the leaves, the search mostly saves a few of them, so its work is fitted to the table.
+_WORK_FOR_A_CELL, _LEAST_WORK = 250, 1.5e7
+# The share of Brier's score in the loss. Errors alone often tie, and their ups and downs unsettle the size.
+_SOFTNESS, _SOFTNESS_WITH_A_LIMIT = 0.3, 0.1
 _FEWEST_NOISY_ROWS = 5
 _SAMPLE = 20_000  # rows of a longer table on which the top of its tree is worked out
 _LEAVES_TO_SEARCH_AGAIN = range(2, 65)
@@ -53,7 +57,7 @@ def learn(problem: Problem, settings: Settings, progress: Progress | None) -> tu
     prefer_flags(root, problem.features, rows)
     root = recounted(splitter, root, rows)
     if isinstance(splitter.scorer, FormulaError):
-        splitter.scorer.round_formulas(root)
+        splitter.scorer.finish(root)
     elif not problem.classes:
         round_values(root)
     if not settings.mixed_leaves:
@@ -65,34 +69,26 @@ class _Learner:
     splitter: Splitter
 
     def __init__(self, problem: Problem, settings: Settings, progress: Progress | None) -> None:
-        self._problem, self._folds = inner_folds(problem)
+        self._problem, self._folds = inner_folds(problem, settings.effort)
         self._settings, self._progress = settings, progress
         self._axes = feature_axes(problem.features, settings.cuts)
-        self._inputs: list[int] = []  # of the formulas
+        self._inputs: list[int] | None = None  # of the formulas
 
     def from_scratch(self, searches: int = 3) -> TreeNode:
         problem, settings = self._problem, self._settings
-        best = self._validated([], [])
+        best = self._with_formulas() or self._validated([], None)
         rough, rows = best.growths[0].root, self._folds[0][0]
-        may_compute = not problem.classes and settings.label_bins is None and settings.cuts is None
-        inputs = formula_inputs(problem.features, rough) if may_compute else []
-        if inputs and (computed := self._validated([], inputs)).beats(best, _MARGIN_OF_FORMULAS):
-            best, self._inputs, rough = computed, inputs, computed.growths[0].root
         pairs = Pairs(problem, self._axes, rough) if settings.pairs else None
-        chosen: list[Pair] = []
-        if pairs:
-            chosen = (
-                pairs.for_responses(_preferences(best.splitter, rough, rows))
-                if self._inputs
-                else pairs.for_target(rough, rows)
-            )
-        if chosen and (paired := self._validated(chosen, self._inputs)).beats(best, _MARGIN_OF_PAIRS):
+        chosen = pairs.for_target(rough, rows) if pairs and not self._inputs else []
+        if chosen and (paired := self._validated(chosen, None)).beats(best, _MARGIN_OF_PAIRS):
             best = paired
-        else:
+        elif not self._inputs:
             pairs = None
         size = self._size(best)
+        if settings.max_leaves is None and size.leaves > _MOST_LEAVES_TO_SEARCH:
+            return grow_and_prune(self.splitter, size, self._progress)
         root = self._search(size, None)
-        for _ in range(searches - 1):
+        for _ in range(searches - 1 if settings.max_leaves else min(searches - 1, 1)):
             if not pairs or root.leaves() not in _LEAVES_TO_SEARCH_AGAIN or self._is_exact(root):
                 break
             # Now that the subtrees are known, so is what a pair would have to tell apart at each node.
@@ -100,7 +96,15 @@ class _Learner:
             if set(fresh) <= set(chosen):
                 break
             self.splitter = self._splitter(self._bins(chosen := _pairs_in(root) + fresh), self._inputs)
-            root = self._search(size, root)
+            before, root = root, self._search(size, root)
+            # Greedy trees of formulas are too rough to show what a pair is worth, so it is judged here.
+            if (
+                self._inputs
+                and not _pairs_in(before)
+                and _pairs_in(root)
+                and not best.prefers(root, before, _MARGIN_OF_PAIRS)
+            ):
+                return before
         return root if self._is_exact(root) else self._exact(size, root) or root
 
     def from_sample(self) -> TreeNode:
@@ -108,8 +112,8 @@ class _Learner:
         rows = np.sort(np.random.default_rng(0).choice(problem.size, _SAMPLE, replace=False))
         sampler = _Learner(problem.take(rows), settings, self._progress)
         start = sampler.from_scratch(searches=1 if settings.max_leaves is None else 3)
-        finite = formula_inputs(problem.features, start) if sampler._inputs else []
-        self._inputs = [each for each in sampler._inputs if each in finite]
+        if sampler._inputs:  # a column may have gaps that the sample lacks
+            self._inputs = [each for each in sampler._inputs if is_complete(problem.features[each])]
         size = self._size(self._validated(_pairs_in(start), self._inputs))
         if settings.max_leaves is None and size.leaves > _MOST_LEAVES_TO_SEARCH:
             return grow_and_prune(self.splitter, size, self._progress)
@@ -117,6 +121,20 @@ class _Learner:
         start = recounted(self.splitter, start, everyone)
         round_thresholds(self.splitter, start, everyone)  # or slivers would be grown to mend them
         return self._search(size, start)
+
+    def _with_formulas(self) -> CrossValidation | None:
+        """Where they beat constant leaves that are judged by the same loss."""
+        problem, settings = self._problem, self._settings
+        if problem.classes or settings.label_bins is not None or settings.cuts is not None:
+            return None
+        if not quantities(problem.features):
+            return None
+        constant = self._validated([], [])
+        inputs = formula_inputs(problem.features, constant.growths[0].root)
+        if not inputs or not (computed := self._validated([], inputs)).beats(constant, _MARGIN_OF_FORMULAS):
+            return None
+        self._inputs = inputs
+        return computed
 
     def _size(self, validation: CrossValidation) -> Size:
         problem, settings = self._problem, self._settings
@@ -129,7 +147,7 @@ class _Learner:
             self.splitter = self._splitter(self.splitter.bins, self._inputs)
         return size
 
-    def _validated(self, pairs: list[Pair], inputs: list[int]) -> CrossValidation:
+    def _validated(self, pairs: list[Pair], inputs: list[int] | None) -> CrossValidation:
         splitter = self._splitter(self._bins(pairs), inputs)
         return CrossValidation(
             splitter, self._problem, self._folds, _MOST_FORMULAS if inputs else MOST_LEAVES
@@ -140,8 +158,9 @@ class _Learner:
         axes = self._axes + [pair_axis(features, pair) for pair in dict.fromkeys(pairs)]
         return Bins(features, self._problem.size, axes)
 
-    def _splitter(self, bins: Bins, inputs: list[int]) -> Splitter:
-        scorer = make_scorer(self._problem, self._settings, _SOFTNESS, inputs)
+    def _splitter(self, bins: Bins, inputs: list[int] | None) -> Splitter:
+        softness = _SOFTNESS if self._settings.max_leaves is None else _SOFTNESS_WITH_A_LIMIT
+        scorer = make_scorer(self._problem, self._settings, softness, inputs)
         handicaps = np.array([_handicap(axis) for axis in bins.axes])
         return (FormulaSplitter if inputs else Splitter)(bins, scorer, self._settings, handicaps)
 
@@ -154,12 +173,18 @@ class _Learner:
         fees = splitter.handicaps * size.noise + reading_cost * price / (4 if limit else 1)
         search = Search(Graph(splitter, price, fees))
         search.start(start, min(size.leaves, limit or math.inf))
-        root = search.run(_WORK_OF_A_SEARCH, self._progress).to_tree()
+        root = search.run(self._work(), self._progress).to_tree()
         # The search finds more in noise than greedy growth did, so leaves past that size must save more.
         for surcharge in (0.85, 1, 1.25, 1.5, 2, 2.5):
             if root.leaves() > 1.1 * size.leaves + 1:
                 prune_at_price(root, splitter.scorer, surcharge * size.price)
         return root
+
+    def _work(self) -> float:
+        work, cells = _WORK_OF_A_SEARCH, self._problem.size * len(self._axes)
+        if self._settings.max_leaves is None:
+            work = min(work / 2, _LEAST_WORK + _WORK_FOR_A_CELL * cells)
+        return work * self._settings.effort
 
     def _exact(self, size: Size, best: TreeNode) -> TreeNode | None:
         """A tree that gets every row right, if there is one small enough to be believed."""

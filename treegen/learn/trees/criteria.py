@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from operator import mul
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from treegen.learn.trees.scoring import Entry, Scorer, fixed_point
 from treegen.learn.trees.tree import TreeNode
 
 _CATEGORY_ORDERS = 4
+_FEW_CLASSES = 6
 _NO_SHARES = np.empty(0)
 
 
@@ -45,6 +47,7 @@ class Gini(Scorer):
         self.labels = labels.astype(np.min_scalar_type(classes + 1))
         self.classes, self.softness, self.numbers = classes, softness, numbers
         self.entries.append(Entry(self.labels, self.amounts))
+        self.has_many_classes = self.channels == classes > _FEW_CLASSES
 
     def weight(self, sums: Array) -> Array:
         weight: Array = sums[:, 0] + sums[:, 1] if self.classes == 2 else sums[:, : self.classes].sum(axis=1)
@@ -86,7 +89,7 @@ class Gini(Scorer):
             total[self.classes :] = len(rows)
         sums = total.tolist()[: self.classes]
         label = self.classes - 1 - sums[::-1].index(max(sums))
-        gini = (weight * weight - sum(each * each for each in sums)) / (weight * weight)
+        gini = (weight * weight - sum(map(mul, sums, sums))) / (weight * weight)
         node = TreeNode(len(rows), weight / self.unit, label, total[: self.classes] / weight, gini)
         if self.numbers is not None:
             weights = None if self.weights is None else self.weights.take(rows)
@@ -99,9 +102,13 @@ class Gini(Scorer):
         return leaf.weight * ((1 - self.softness) * wrong + self.softness * leaf.impurity)
 
     def row_losses(self, leaf: TreeNode, rows: Array) -> Array:
+        if not len(rows):
+            return _NO_SHARES
         by_label: Array = self.softness * (2 * (1 - leaf.shares) - leaf.impurity)  # exactly 0 in a pure leaf
         if self.softness < 1:
-            by_label += (1 - self.softness) * (np.arange(self.classes) != leaf.value)
+            right = by_label[int(leaf.value)]
+            by_label += 1 - self.softness
+            by_label[int(leaf.value)] = right
         return by_label.take(self.labels.take(rows))
 
 
@@ -187,7 +194,7 @@ class Preference(SquaredError):
 
 
 def make_scorer(
-    problem: Problem, settings: Settings, softness: float = 0.0, inputs: Sequence[int] = ()
+    problem: Problem, settings: Settings, softness: float = 0.0, inputs: Sequence[int] | None = None
 ) -> Scorer:
     """Weights are scaled to a mean near 1, by a power of two, which keeps their ratios exact.
 
@@ -203,8 +210,8 @@ def make_scorer(
     if problem.classes:
         softness = 1.0 if settings.mixed_leaves else softness
         return kind(problem.target, len(problem.classes), weights, min_leaf, softness)
-    if inputs or problem.target.ndim > 1:
-        return FormulaError(problem, weights, min_leaf, inputs)
+    if inputs is not None or problem.target.ndim > 1:
+        return FormulaError(problem, weights, min_leaf, inputs or ())
     numbers = problem.target.astype(np.float32).astype(np.float64)
     if settings.label_bins is None or criterion == "mse":
         return SquaredError(numbers, weights, min_leaf)

@@ -57,7 +57,11 @@ def fit(
 def _may_be_a_list(problem: Problem, settings: Settings) -> bool:
     """Limits on a tree's shape are limits on a plain tree, with one comparison for each leaf but one."""
     return bool(problem.classes) and settings == Settings(
-        pairs=settings.pairs, criterion=settings.criterion, seed=settings.seed, cuts=settings.cuts
+        effort=settings.effort,
+        pairs=settings.pairs,
+        criterion=settings.criterion,
+        seed=settings.seed,
+        cuts=settings.cuts,
     )
 
 
@@ -73,6 +77,8 @@ def _greedy(problem: Problem, settings: Settings, progress: Progress | None) -> 
             prune_pessimistically(root)
     else:
         root = grow_and_prune(
-            splitter, CrossValidation(splitter, *inner_folds(problem)).size(progress), progress
+            splitter,
+            CrossValidation(splitter, *inner_folds(problem, settings.effort)).size(progress),
+            progress,
         )
     return root, splitter

@@ -68,8 +68,18 @@ class _View(NamedTuple):
 
 class HistogramScan:
     def __init__(
-        self, bins: Bins, scorer: Scorer, ways: Sequence[Layout], histograms: Array, totals: Array
+        self,
+        bins: Bins,
+        scorer: Scorer,
+        ways: Sequence[Layout],
+        histograms: Array,
+        totals: Array,
+        channels: Array | None,
     ) -> None:
+        """`channels` lists those that each node's histogram has, where that is not all of them."""
+        self._channels = channels
+        if channels is not None:
+            totals = np.take_along_axis(totals, channels, axis=1)
         self._bins, self._scorer, self._totals = bins, scorer, totals[:, :, None]
         self._views: list[_View] = []
         self.best = np.full((len(totals), len(bins.axes)), -1.0)
@@ -138,6 +148,10 @@ class HistogramScan:
             question, window = self._cut(
                 self._bins.axes[axis], view.layout.way != "rising", left, weights, at
             )
+        if window and self._channels is not None:
+            before = np.zeros(self._scorer.channels, np.int64)
+            before[self._channels[node]] = window.before
+            window = window._replace(before=before)
         return Split(gain, axis, question, (sides[0], sides[1] - sides[0]), window)
 
     def _cut(

@@ -21,16 +21,19 @@ def product(first: Array, second: Array) -> Array:
     return total
 
 
-def forward_selection(spread: Array, follows: Array) -> Iterator[tuple[int, float]]:
+def forward_selection(
+    spread: Array, follows: Array, least: Array | float = 0.0
+) -> Iterator[tuple[int, float]]:
     """Inputs in the order in which they best explain what is left, each with the squared error it removes.
 
-    `spread` holds the sums of products of the centred inputs, and `follows` those with the response.
+    `spread` holds the sums of products of the centred inputs, and `follows` those with the response. An
+    input is passed over unless it has more spread than `least` that the chosen ones do not explain.
     """
-    least = spread.diagonal() * 1e-6 + 1e-200  # below which an input only repeats the chosen ones
-    for _ in range(min(MOST_TERMS, len(follows))):
+    least = least + spread.diagonal() * 1e-6 + 1e-200
+    for _ in range(len(follows)):
         own = spread.diagonal()
-        # At 32 bits, the order does not depend on how the matrices were multiplied.
         gains = follows * follows / np.where(own > least, own, np.inf)
+        # With some slack, the order does not depend on how the matrices were multiplied.
         best = int((gains >= gains.max() * (1 - 1e-7)).argmax())
         if not gains[best] > 0:
             return

@@ -8,14 +8,14 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import combinations
+from itertools import combinations, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from treegen.arrays import Array
 from treegen.learn.trees.binning import Axis, number_axis, same_axis
-from treegen.learn.trees.linear import as_matrix, forward_selection, product, quantities
+from treegen.learn.trees.linear import MOST_TERMS, as_matrix, forward_selection, product, quantities
 from treegen.learn.trees.problem import Problem
 from treegen.learn.trees.questions import Features, Same, Term
 from treegen.learn.trees.sums import sum_weights
@@ -26,7 +26,7 @@ _ROWS_AT_A_NODE = 1500
 _BEST_AT_A_NODE = 8
 _FEWEST_ROWS = 8
 _FEWEST_ROWS_FOR_A_SUM = 60
-_LEAST_GAIN_OF_A_TERM = 0.03  # as a share of what the sum explains without it
+_LEAST_GAIN_OF_A_TERM = 0.01  # as a share of what the sum explains without it
 _MOST_FEATURES = 96
 _MOST_EQUALITIES = 1000
 _MOST_VALUES_TO_MATCH = 64
@@ -142,7 +142,7 @@ def _sums(spread: Array, follows: Array) -> Iterator[tuple[float, list[int], int
         : 1 if len(follows) <= 2 else 3
     ].tolist():
         columns, gains = list[int](), list[float]()
-        for column, gain in forward_selection(spread, follows[line]):
+        for column, gain in islice(forward_selection(spread, follows[line]), MOST_TERMS):
             if gains and gain < max(2 * _chance(len(spread), 1), _LEAST_GAIN_OF_A_TERM * sum(gains)):
                 break
             columns.append(column)

@@ -6,7 +6,8 @@ of the two ways to miss it. A list states them once, since a miss falls through.
 
 from __future__ import annotations
 
-from itertools import combinations
+from itertools import accumulate
+from operator import and_
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from treegen.learn.trees.tree import TreeNode
 _LEAVES = range(5, 97)
 _MOST_RULES_FOR_EACH_LEAF = 0.75
 _MOST_NOISE = 0.3  # with more of the loss left than this, the rows do not come from rules
+_RULES_TO_JUDGE_BY = 3
 _STRAYS = 2  # noisy rows that a rule may lose
 
 
@@ -33,8 +35,8 @@ def as_priorities(splitter: Splitter, root: TreeNode, labels: Array) -> TreeNode
     leaves, rows = root.leaves(), np.arange(len(labels))
     if leaves not in _LEAVES or _loss(splitter, root) > _MOST_NOISE * splitter.scorer.loss(root):
         return root
-    rules = _Lister(splitter.bins.features, root, labels).rules(int(leaves * _MOST_RULES_FOR_EACH_LEAF))
-    if not rules or sum(len(rule.questions) for rule in rules) >= leaves:
+    rules = _Lister(splitter.bins.features, root, labels).rules(leaves)
+    if not rules:
         return root
     chain = rules[-1].leaf
     for questions, leaf in reversed(rules[:-1]):
@@ -87,15 +89,23 @@ class _Lister:
             rows &= self._passing[question]
         return rows
 
-    def rules(self, most: int) -> list[_Rule]:
-        """Each next rule is the one that comes nearest to finishing a class. None, if that takes too many."""
+    def rules(self, leaves: int) -> list[_Rule]:
+        """Each next rule is the one that comes nearest to finishing a class. None, if the list grows long."""
         rules: list[_Rule] = []
-        left = self._everyone
-        while len(rules) < most:
-            offers = [self._widened(path, left) for path in self._paths if self._caught(path.questions, left)]
-            rules.append(max(offers, key=lambda rule: self._merit(rule, left)))
+        left, paths, comparisons = self._everyone, self._paths, 0
+        while len(rules) < int(leaves * _MOST_RULES_FOR_EACH_LEAF):
+            paths = [path for path in paths if self._caught(path.questions, left)]
+            rules.append(
+                max((self._widened(path, left) for path in paths), key=lambda rule: self._merit(rule, left))
+            )
             if not rules[-1].questions:
                 return rules
+            comparisons += len(rules[-1].questions)
+            # A list that is this wordy at its start will not end up shorter than the tree.
+            if comparisons >= leaves or (
+                len(rules) >= _RULES_TO_JUDGE_BY and comparisons > 2 * (leaves - len(paths)) + 8
+            ):
+                break
             left &= ~self._caught(rules[-1].questions, left)
         return []
 
@@ -109,10 +119,17 @@ class _Lister:
         questions, fitting = rule.questions, self._labelled[rule.leaf.value]
         gains, losses = left & fitting & ~self._right, left & ~fitting & self._right
 
-        def is_safe(kept: tuple[YesOrNo, ...]) -> bool:
-            caught = self._caught(kept, left)
-            return (caught & losses).bit_count() - (caught & gains).bit_count() <= self._strays
-
-        while safe := list(filter(is_safe, combinations(questions, len(questions) - 1) if questions else ())):
-            questions = max(safe, key=lambda kept: self._caught(kept, left & fitting).bit_count())
+        while questions:
+            sets = [self._passing[each] for each in questions]
+            before = accumulate(sets, and_, initial=left)
+            after = list(accumulate(reversed(sets), and_, initial=left))[-2::-1]
+            safe = [
+                ((caught & fitting).bit_count(), at)
+                for at, caught in enumerate(map(and_, before, after))
+                if (caught & losses).bit_count() - (caught & gains).bit_count() <= self._strays
+            ]
+            if not safe:
+                break
+            at = max(safe)[1]
+            questions = questions[:at] + questions[at + 1 :]
         return _Rule(questions, rule.leaf)

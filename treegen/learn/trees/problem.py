@@ -56,6 +56,7 @@ class Settings:
     cuts: Mapping[int, Sequence[float]] | None = None  # by feature: the only t allowed in `x < t`
     mixed_leaves: bool = False  # learn the mix of classes, and write mixed leaves as `choose`
     pairs: bool = True  # whether a test may read several inputs
+    effort: float = 1.0  # the share of the usual work that `auto` spends
     seed: int = 0
 
     def criterion_for(self, problem: Problem) -> Criterion:

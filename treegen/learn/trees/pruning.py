@@ -49,15 +49,21 @@ def leaves_by_price(root: TreeNode, scorer: Scorer, prices: Array) -> Array:
     line = {node: at for at, node in enumerate(nodes)}
     costs = np.array([scorer.loss(node) for node in nodes])[:, None] + prices
     stops = np.ones(costs.shape, np.bool_)
-    for at, node in reversed(list(enumerate(nodes))):
-        if node.children:
-            below = sum(costs[line[child]] for child in node.children)
-            np.less_equal(costs[at], below + TIE * scorer.scale(node), out=stops[at])
-            np.minimum(costs[at], below, out=costs[at])
+    parents = np.zeros(len(nodes), np.intp)
+    levels = [np.zeros(1, np.intp)]
+    while below := [(line[child], at) for at in levels[-1].tolist() for child in nodes[at].children]:
+        children, above = np.array(below).T
+        parents[children] = above
+        levels.append(children)
+    ties = np.array([TIE * scorer.scale(node) for node in nodes])[:, None]
+    for level in reversed(levels[1:]):
+        inner, firsts = np.unique(parents[level], return_index=True)
+        split = np.add.reduceat(costs[level], firsts)
+        stops[inner] = costs[inner] <= split + ties[inner]
+        costs[inner] = np.minimum(costs[inner], split)
     reached = np.ones_like(stops)
-    for at, node in enumerate(nodes):
-        for child in node.children:
-            np.greater(reached[at], stops[at], out=reached[line[child]])
+    for level in levels[1:]:
+        reached[level] = reached[parents[level]] > stops[parents[level]]
     return reached & stops
 
 

@@ -33,6 +33,8 @@ def fixed_point(numbers: Array) -> tuple[Array, float]:
 
 
 class Scorer(ABC):
+    has_many_classes = False  # if so, the channels that a node lacks may be left out of its sums
+
     def __init__(self, weights: Array | None, channels: int, min_leaf: int) -> None:
         self.weights, self.min_leaf = weights, min_leaf
         self.channels = channels

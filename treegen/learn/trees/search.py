@@ -17,6 +17,7 @@ from treegen.learn.trees.tree import TreeNode
 
 MOST_ROWS_TO_SEARCH = 30_000  # at a node
 _NODES_AT_A_TIME = 8
+_WORK_OF_A_LEAF = 400_000  # of trying every move at a node, for each leaf below it
 _PATIENCE = 4  # rounds
 
 
@@ -55,7 +56,11 @@ class Search:
                 and len(subtree.place.subset.rows) <= MOST_ROWS_TO_SEARCH
             ]
             while subtrees and splitter.work < end:
-                batch, subtrees = subtrees[:_NODES_AT_A_TIME], subtrees[_NODES_AT_A_TIME:]
+                # The top of a large tree is costly, and a whole batch of it would overrun a small budget.
+                count = min(
+                    int((end - splitter.work) / _WORK_OF_A_LEAF / subtrees[0].leaves) + 1, _NODES_AT_A_TIME
+                )
+                batch, subtrees = subtrees[:count], subtrees[count:]
                 self._roll_out(
                     [_Rollout(*move) for subtree in batch for move in self._moves.untried(subtree)]
                 )

@@ -12,9 +12,11 @@ from treegen.arrays import Array
 from treegen.learn.trees.binning import Bins
 from treegen.learn.trees.folds import Fold, make_folds, with_groups
 from treegen.learn.trees.growth import Growth, grow_together
+from treegen.learn.trees.moves import subtree_losses
 from treegen.learn.trees.problem import Problem, Progress
 from treegen.learn.trees.pruning import leaves_by_price, prune_at_price
 from treegen.learn.trees.splitter import Splitter
+from treegen.learn.trees.tidying import recounted
 from treegen.learn.trees.tree import TreeNode
 
 MOST_LEAVES = 4096
@@ -22,6 +24,7 @@ TINY_TABLE = 32  # rows
 _SMALL_TABLE = 4096
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 4000  # rows; a long table needs fewer of its folds
+_FEWEST_HELD_OUT = 150  # with less than the usual effort
 _FIRST_SIZE = 20
 _PRICE_STEP = 1.2
 _NEGLIGIBLE, _NOTICEABLE, _MOST_LUCK = 0.01, 0.03, 0.15  # shares of the least held-out loss
@@ -36,10 +39,15 @@ class Size(NamedTuple):
     overfits: bool  # whether unpruned trees did clearly worse
 
 
-def inner_folds(problem: Problem) -> tuple[Problem, list[Fold]]:
+def inner_folds(problem: Problem, effort: float) -> tuple[Problem, list[Fold]]:
     """The problem with its groups, and folds that ignore the seed, so that the size depends on rows alone."""
     problem = with_groups(problem, _FOLDS)[0]
-    return problem, make_folds(problem, _FOLDS)[: math.ceil(_ENOUGH_HELD_OUT * _FOLDS / problem.size)]
+    enough = (
+        _ENOUGH_HELD_OUT
+        if effort >= 1
+        else min(max(problem.size / 2, _FEWEST_HELD_OUT), _ENOUGH_HELD_OUT / 2)
+    )
+    return problem, make_folds(problem, _FOLDS)[: math.ceil(enough * _FOLDS / problem.size)]
 
 
 class CrossValidation:
@@ -72,14 +80,37 @@ class CrossValidation:
     def beats(self, plain: CrossValidation, margin: float) -> bool:
         """Whether its trees are clearly better, by that share of the loss, or as good at half the size."""
         limit = self._limit or math.inf
-        for leaves in (limit, *(each for each in (1, 2, 4, 8) if each < limit)):
+        # Where most of the loss is noise, small trees all do about as well, and saving leaves proves nothing.
+        is_noisy = plain._losses.min() > plain._losses[0] / 2
+        for leaves in (limit, *(each for each in (1, 2, 4, 8) if each < limit and not is_noisy)):
             ours, theirs = self._best(leaves), plain._best(min(2 * leaves, limit))
-            gains = (plain._row_losses(theirs) - self._row_losses(ours))[self._held]
-            doubt = math.sqrt(np.square(gains - gains.mean()).sum() * self._inflation(gains))
+            before = plain._row_losses(theirs)[self._held]
             is_as_good = self._losses[ours] <= plain._losses[plain._best(limit)]
-            if is_as_good and gains.sum() > max(margin * plain._losses[theirs], _CLEARLY * doubt):
+            if is_as_good and self._is_clear_gain(before, self._row_losses(ours)[self._held], margin):
                 return True
         return False
+
+    def prefers(self, tree: TreeNode, plain: TreeNode, margin: float) -> bool:
+        """Whether one tree's questions are clearly better, with the leaves fitted again in each fold."""
+        splitter = self.splitter
+        before, after = (
+            np.concatenate(
+                [
+                    subtree_losses(splitter, recounted(splitter, root, train), held)
+                    for train, held in self.folds
+                ]
+            )
+            for root in (plain, tree)
+        )
+        return self._is_clear_gain(before, after, margin)
+
+    def _is_clear_gain(self, before: Array, after: Array, margin: float) -> bool:
+        gains = before - after
+        # By the signs too, since a few large errors in numbers can hide that most rows have improved.
+        return bool(gains.sum() > margin * before.sum()) and any(
+            each.sum() > _CLEARLY * math.sqrt(each.var() * len(each) * self._inflation(each))
+            for each in ((gains,) if self._problem.classes else (gains, np.sign(gains)))
+        )
 
     def size(self, progress: Progress | None) -> Size:
         """The highest price whose trees are about as good as the best. With `max_leaves`, the best."""

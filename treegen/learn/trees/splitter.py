@@ -98,16 +98,18 @@ class Splitter:
                 subset.histogram = None  # summing its rows again is as quick as subtracting
 
     def scan(self, subsets: Sequence[Subset]) -> Iterator[NodeScan]:
-        cells = self.scorer.channels * self.bins.width
-        step = max(1, 2 * _CELLS_AT_A_TIME // max(cells, 1))
-        for start in range(0, len(subsets), step):
-            batch = subsets[start : start + step]
-            self.work += cells * len(batch)
-            histograms = np.array([self._histogram(subset) for subset in batch])
+        for batch, channels in self._batches(subsets):
+            histograms = [self._histogram(subset) for subset in batch]
             totals = np.array([subset.total for subset in batch])
-            scan = HistogramScan(self.bins, self.scorer, self._layouts, histograms, totals)
+            order = None
+            if channels < self.scorer.channels:
+                order = np.argsort(totals == 0, axis=1, kind="stable")[:, :channels]
+                histograms = [each.take(some, axis=0) for each, some in zip(histograms, order, strict=True)]
+            self.work += channels * self.bins.width * len(batch)
+            stacked = np.array(histograms)
+            scan = HistogramScan(self.bins, self.scorer, self._layouts, stacked, totals, order)
             for line, (subset, axes) in enumerate(
-                zip(batch, self._to_sort(batch, histograms, scan), strict=True)
+                zip(batch, self._to_sort(batch, stacked, scan), strict=True)
             ):
                 exact = None
                 if axes:
@@ -117,6 +119,18 @@ class Splitter:
                 if subset.barred:
                     scan.best[line, subset.barred] = -1.0
                 yield NodeScan(subset, scan, line, exact, TIE * self.scorer.scale(subset.node))
+
+    def _batches(self, subsets: Sequence[Subset]) -> Iterator[tuple[Sequence[Subset], int]]:
+        """With each, the channels to scan. Of many classes, a node deep in a tree has only a few."""
+        counts = [self.scorer.channels] * len(subsets)
+        if self.scorer.has_many_classes:
+            subsets = sorted(subsets, key=lambda subset: -np.count_nonzero(subset.total))
+            counts = [max(int(np.count_nonzero(subset.total)), 3) for subset in subsets]
+        start = 0
+        while start < len(subsets):
+            step = max(1, 2 * _CELLS_AT_A_TIME // max(counts[start] * self.bins.width, 1))
+            yield subsets[start : start + step], counts[start]
+            start += step
 
     def _values(self, axes: list[int], rows: Array) -> Array:
         if self._sorted_values is not None:

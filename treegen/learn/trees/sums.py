@@ -5,8 +5,8 @@ import numpy as np
 from treegen.arrays import Array
 from treegen.learn.trees.linear import product, round_numbers
 
-_NEWTON_STEPS = 7
-_RIDGE = 0.003  # which keeps the weights finite where the rows can be parted perfectly
+_NEWTON_STEPS = 12
+_RIDGE = 1e-5  # which keeps the weights finite where the rows can be parted perfectly
 _LUCK, _SLACK = 1.5, 0.02  # the log loss that rounding may add: in rows, and as a share
 
 
@@ -31,7 +31,10 @@ def sum_weights(numbers: Array, wanted: Array) -> Array | None:
         wrong = (1 - np.tanh((design * slopes).sum(axis=1) / 2)) / 2
         pulls = design * (wrong * weights)[:, None]
         curvature = product(pulls * (1 - wrong)[:, None], design) + _RIDGE * np.eye(len(slopes))
-        slopes += np.linalg.solve(curvature, pulls.sum(axis=0) - _RIDGE * slopes)
+        step = np.linalg.solve(curvature, pulls.sum(axis=0) - _RIDGE * slopes)
+        slopes += step
+        if np.abs(step).max() < np.abs(slopes).max() / 100:
+            break
     raw = slopes[:-1] / scales
     unit = float(raw[np.abs(raw).argmin()])
     if not (np.isfinite(raw).all() and abs(unit) * 1e6 > np.abs(raw).max()):

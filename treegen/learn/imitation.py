@@ -1,0 +1,267 @@
+"""Learns to play as an expert does, by DAgger (Ross, Gordon and Bagnell, 2011).
+
+A brain that has seen only the expert's play is lost as soon as a small mistake takes it somewhere new. So in
+each round the brain plays, the expert says what it would have done at each step, and the brain is trained
+again on everything so far.
+"""
+
+import math
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from treegen import ir
+from treegen.batch import load_python
+from treegen.diagnostics import Diagnostic, TreegenError, counted, error
+from treegen.learn.names import unused_name
+from treegen.learn.options import Options, UsageError
+from treegen.learn.policies import ActionForm, Generated, Policy, inputs_in, make_policy
+from treegen.learn.training import learn_brain
+from treegen.learn.trees import Progress
+from treegen.tables import Column, ReadOptions, Table, read_table
+
+_ROWS_FROM_AN_EPISODE = 100  # so that a brain that is stuck for a long time does not drown out the rest
+_FEWEST_ROWS_IN_A_ROUND = 1000
+_MOST_STEPS_IN_A_ROUND = 40_000
+_MOST_EXTRA_EPISODES = 10  # times as many as were asked for, where they are very short
+_FINALISTS = 3
+_EFFORT = 0.35
+
+
+@dataclass(frozen=True)
+class Round:
+    rows: int  # that its brain was trained on
+    leaves: int
+    mean_return: float
+
+
+@dataclass(frozen=True)
+class Imitation:
+    """The last three figures are from episodes that neither taught the brain nor chose it."""
+
+    rounds: list[Round]
+    kept: int  # the number of the round whose brain was kept, from 1
+    episodes: int
+    mean_return: float
+    expert_return: float
+
+    def text(self) -> str:
+        lines = [
+            f"Round {number}: mean return {each.mean_return:.4g}, from {each.rows:,} rows"
+            for number, each in enumerate(self.rounds, 1)
+        ]
+        figures = f"its mean return is {self.mean_return:.4g}, and the expert's is {self.expert_return:.4g}"
+        return "\n".join([*lines, f"Kept round {self.kept}. On {self.episodes} fresh episodes {figures}."])
+
+
+class Pupil(NamedTuple):
+    brain: ir.Brain
+    form: ActionForm
+    generated: Generated
+
+
+class Imitator:
+    def __init__(
+        self, env: Any, expert: Callable[[Any], Any], names: Sequence[str] | None, max_steps: int, seed: int
+    ) -> None:
+        self._env, self._expert, self._max_steps = env, expert, max_steps
+        self._names = None if names is None else [str(name) for name in names]
+        if self._names and len(set(self._names)) < len(self._names):
+            raise UsageError("each of the names must be different")
+        self._random = np.random.default_rng(seed)
+        self._lessons: list[
+            tuple[Sequence[Any], Any, int]
+        ] = []  # the inputs, the expert's action, the episode
+        self._first_action: Any = None
+        self._episodes = self._cut_short = 0
+
+    def run(
+        self,
+        options: Options,
+        rounds: int,
+        episodes: int,
+        progress: Progress,
+    ) -> tuple[Pupil, Imitation, list[Diagnostic]]:
+        progress("watching the expert", 0.0)
+        self._teach(None, episodes)
+        pupils, history = list[Pupil](), list[Round]()
+        for number in range(rounds):
+            so_far = f", best mean return {max(each.mean_return for each in history):.4g}" if history else ""
+            progress(f"round {number + 1} of {rounds}{so_far}", number / (rounds + 1))
+            rows = len(self._lessons)
+            brain, form = self._trained(options)
+            pupils.append(Pupil(brain, form, load_python(brain)))
+            history.append(Round(rows, len(brain.rules), self._teach(pupils[-1], episodes)))
+        progress("choosing the best round", rounds / (rounds + 1))
+        # A round's few episodes make the best figure partly luck, so the finalists play the same new ones.
+        finalists = sorted(range(rounds), key=lambda at: -history[at].mean_return)[:_FINALISTS]
+        seeds = self._seeds(2 * episodes)
+        best = max(finalists, key=lambda at: np.mean(list(self._returns(pupils[at], seeds))))
+        seeds = self._seeds(2 * episodes)
+        ours = list(self._returns(pupils[best], seeds))
+        theirs = list(self._returns(None, seeds[: len(ours)]))
+        notices = []
+        if self._cut_short:
+            message = f"{counted(self._cut_short, 'episode')} did not end in {self._max_steps:,} steps"
+            notices.append(
+                Diagnostic(message, hint="they were stopped there; see max_steps", severity="warning")
+            )
+        return (
+            pupils[best],
+            Imitation(history, best + 1, len(ours), float(np.mean(ours)), float(np.mean(theirs))),
+            notices,
+        )
+
+    def _seeds(self, count: int) -> list[int]:
+        seeds: list[int] = self._random.integers(2**31, size=count).tolist()
+        return seeds
+
+    def _returns(self, pupil: Pupil | None, seeds: Sequence[int]) -> Iterator[float]:
+        steps = 0
+        for seed in seeds:
+            total, length = self._play(pupil, seed, None)
+            yield total
+            if (steps := steps + length) > _MOST_STEPS_IN_A_ROUND:
+                return
+
+    def _teach(self, pupil: Pupil | None, episodes: int) -> float:
+        """Adds lessons from a pupil's play, or else the expert's, and gives its mean return."""
+        returns, steps, enough = list[float](), 0, len(self._lessons) + _FEWEST_ROWS_IN_A_ROUND
+        for seed in self._seeds(episodes * _MOST_EXTRA_EPISODES):
+            met: list[tuple[Sequence[Any], Any, int]] = []
+            total, length = self._play(pupil, seed, met)
+            most = _ROWS_FROM_AN_EPISODE * (2 if pupil is None else 1)
+            self._lessons += [met[at] for at in np.sort(self._random.permutation(length)[:most])]
+            returns.append(total)
+            steps += length
+            if steps > _MOST_STEPS_IN_A_ROUND or (len(returns) >= episodes and len(self._lessons) >= enough):
+                break
+        return float(np.mean(returns))
+
+    def _play(
+        self, pupil: Pupil | None, seed: int, met: list[tuple[Sequence[Any], Any, int]] | None
+    ) -> tuple[float, int]:
+        """One episode's return and length."""
+        act: Policy | None = pupil and make_policy(pupil.brain, pupil.generated, pupil.form, seed)
+        observation = _unpacked(self._env.reset(seed=seed), 2, "reset must return (observation, info)")[0]
+        self._episodes += 1
+        total = 0.0
+        for step in range(1, self._max_steps + 1):
+            inputs = () if met is None else self._inputs(observation)
+            advice = self._expert(observation) if act is None or met is not None else None
+            if met is not None:
+                met.append((inputs, self._checked(advice), self._episodes))
+            outcome = self._env.step(advice if act is None else act(observation))
+            observation, reward, terminated, truncated, _ = _unpacked(
+                outcome, 5, "step must return (observation, reward, terminated, truncated, info)"
+            )
+            total += float(reward)
+            if terminated or truncated:
+                return total, step
+        self._cut_short += 1
+        return total, self._max_steps
+
+    def _inputs(self, observation: Any) -> Sequence[Any]:
+        if self._names is None:
+            numbered = (f"x{at}" for at in range(len(inputs_in(observation, ()))))
+            self._names = list(observation if isinstance(observation, Mapping) else numbered)
+        inputs = inputs_in(observation, self._names)
+        if len(inputs) != len(self._names):
+            raise error(
+                f"an observation has {counted(len(inputs), 'value')} for the {len(self._names)} names"
+            )
+        if not isinstance(observation, np.ndarray) and any(np.ndim(each) for each in inputs):
+            raise error(
+                "an observation has an array inside it",
+                hint="flatten it, as Gymnasium's FlattenObservation does",
+            )
+        return inputs
+
+    def _checked(self, action: Any) -> Any:
+        """A label or a number as it is, and an array as a copy."""
+
+        def mistake(fault: str) -> TreegenError:
+            return error(f"the expert returned {action!r:.60}, {fault}")
+
+        if isinstance(action, list | tuple | np.ndarray):
+            is_ragged = not isinstance(action, np.ndarray) and len({np.shape(each) for each in action}) > 1
+            action = np.array([*action, None], object)[:-1] if is_ragged else np.array(action)
+            if action.dtype.kind not in "biuf" or not action.size or not np.isfinite(action).all():
+                raise mistake("but an array must hold finite numbers and nothing else")
+            action = action if action.ndim else action[()]
+        elif (
+            action is None
+            or not isinstance(action, Hashable)
+            or (isinstance(action, Real) and not math.isfinite(action))
+        ):
+            raise mistake("but it must return a label, a finite number or an array")
+        if self._first_action is None:
+            self._first_action = action
+            wanted = getattr(getattr(self._env, "action_space", None), "shape", None)
+            if (
+                wanted is not None
+                and np.shape(action) != wanted
+                and (np.ndim(action) or math.prod(wanted) > 1)
+            ):
+                raise mistake(f"but the environment's action space has the shape {wanted}")
+        if (now := getattr(action, "shape", ())) != (before := getattr(self._first_action, "shape", ())):
+            raise mistake(f"of shape {now}, but its first action had the shape {before}")
+        return action
+
+    def _trained(self, options: Options) -> tuple[ir.Brain, ActionForm]:
+        assert self._names is not None
+        inputs, actions, episodes = zip(*self._lessons, strict=True)
+        table: dict[str, Any] = dict(zip(self._names, map(list, zip(*inputs, strict=True)), strict=True))
+        taken = set(self._names)
+        target, group = unused_name("action", taken), unused_name("episode", taken)
+        options = replace(options, target=target, group=group, keep=self._names, effort=_EFFORT)
+        labels: dict[str, Any] = {}
+        like = None
+        if isinstance(actions[0], np.ndarray):
+            numbers = np.array(actions)
+            like, lines = numbers[0], numbers.reshape(len(actions), -1).T
+            targets = [unused_name(f"{target}_{at}", taken) for at in range(len(lines))]
+            table |= dict(zip(targets, lines, strict=True))
+            options = replace(options, target=targets[0], arguments=targets[1:], task="regress")
+        elif all(isinstance(each, Real) for each in actions) and not all(
+            isinstance(each, Integral) for each in actions
+        ):
+            table[target], options = np.array(actions, np.float64), replace(options, task="regress")
+        else:
+            spelled: set[str] = set()
+            name_of = {each: unused_name(_label(each), spelled) for each in dict.fromkeys(actions)}
+            labels = {name: each for each, name in name_of.items()}
+            table[target] = Column(
+                target, "category", np.array([*map(list(name_of).index, actions)]), tuple(labels)
+            )
+            options = replace(options, task="classify")
+        brain = learn_brain(_as_table(table | {group: np.array(episodes)}, options), options).brain
+        form = ActionForm(
+            [labels[name] for name in brain.action_named] if labels else None, tuple(brain.arguments), like
+        )
+        return replace(brain, doc="Imitates an expert."), form
+
+
+def _as_table(columns: dict[str, Any], options: Options) -> Table:
+    """Labels stay as they are spelled, where reading would take `1` and `1.0`, or `A` and `a`, for one."""
+    ready = {name: column for name, column in columns.items() if isinstance(column, Column)}
+    table = read_table(
+        {name: column for name, column in columns.items() if name not in ready},
+        ReadOptions(match_case=True),
+        categorical=options.categorical,
+    )
+    return replace(table, columns=table.columns | ready)
+
+
+def _label(action: Any) -> str:
+    return action.name if isinstance(action, Enum) else str(action) or "empty"
+
+
+def _unpacked(result: Any, count: int, rule: str) -> tuple[Any, ...]:
+    if not (isinstance(result, tuple) and len(result) == count):
+        raise error(f"the environment's {rule}, as in Gymnasium")
+    return result
