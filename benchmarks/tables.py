@@ -76,7 +76,8 @@ def _rows(log: pd.DataFrame, folder: Path, repeats: int) -> Iterator[Row]:
     ):
         log.to_csv(path := folder / file, index=False, **settings)
         peer = partial(pd.read_csv, path, engine="pyarrow", **settings)
-        yield row(f"read {name}", len(log), partial(read_table, path), peer, None if settings else 1)
+        goal = 1 if name == "CSV" and len(log) >= 1_000_000 else None
+        yield row(f"read {name}", len(log), partial(read_table, path), peer, goal)
 
     log.to_parquet(path := folder / "log.parquet")
     yield row("read Parquet", len(log), partial(read_table, path), partial(pd.read_parquet, path))
