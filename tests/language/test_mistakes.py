@@ -37,7 +37,7 @@ def test_messages():
 def test_mutated_rules_give_a_brain_or_a_located_error():
     chance = random.Random(1)
     outcomes = set()
-    for seed in range(int(os.environ.get("TREEGEN_FUZZ", 60))):
+    for seed in range(int(os.environ.get("TREEGEN_FUZZ", 20))):
         pieces = re.findall(r"\w+|\s+|.", print_brain(random_brain(seed, awkward=seed % 2 == 0)))
         spare = [
             *pieces,

@@ -1,15 +1,14 @@
 import pytest
-from hypothesis import given, settings
 
-from tests.strategies import brains
+from tests.strategies import random_brain
 from treegen import ir
 from treegen.language import parse, print_brain
 from treegen.language.formatter import format_rules
 
 
-@settings(max_examples=150)
-@given(brains())
-def test_printed_rules_parse_to_the_same_brain_and_are_formatted(brain):
+@pytest.mark.parametrize("seed", range(100))
+def test_printed_rules_parse_to_the_same_brain_and_are_formatted(seed):
+    brain = random_brain(seed, awkward=seed % 2 == 0)
     text = print_brain(brain)
     assert parse(text) == brain
     assert format_rules(text) == text
@@ -74,6 +73,16 @@ def test_numbers_follow_on_from_a_pin():
 def test_a_let_may_be_used_before_it_is_declared():
     brain = parse("brain B\nreturns float\nlet c = b + a\nlet a = 1\nlet b = a\ndecide: return c")
     assert [let.name for let in brain.lets] == ["a", "b", "c"]
+
+
+def test_a_let_that_is_declared_later_does_not_hide_a_member_in_a_comparison():
+    brain = parse("brain B\nreturns float\nenum E: x, y\nlet same = x == y\nlet x = 1\ndecide: return x")
+    assert brain.lets[0].value.left == ir.Literal("x", ir.EnumType("E"))
+
+
+def test_a_negative_zero_keeps_its_sign():
+    brain = parse("brain B\nreturns float\nparam p: float = -0.0\ndecide: return 1 / p")
+    assert repr(parse(print_brain(brain)).params[0].default.value) == "-0.0"
 
 
 def test_docs_attach_to_what_follows_them_or_shares_their_line():

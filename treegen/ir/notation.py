@@ -85,7 +85,8 @@ def type_text(type: Type) -> str:
 
 def number_text(value: float) -> str:
     """An int or a 32-bit float in a place where its type is settled, so that `5.0` may be `5`."""
-    return str(value) if isinstance(value, int) else float32_text(value).removesuffix(".0")
+    text = str(value) if isinstance(value, int) else float32_text(value)
+    return text if text == "-0.0" else text.removesuffix(".0")  # `-0` is the int 0
 
 
 def value_text(literal: Literal | None) -> str:

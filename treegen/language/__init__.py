@@ -71,6 +71,7 @@ def analyse(
         found = (
             scope.problems + outline + problems(brain, unfinished=unfinished, partial=bool(scope.problems))
         )
+    assert found or not scope.has_skipped, "a part of the rules was left out in silence"
     in_order = sorted(dict.fromkeys(found), key=lambda each: (each.span or start)[:3])
     return Analysis(brain, in_order[:MOST_ERRORS], reading.files, scope)
 

@@ -249,7 +249,7 @@ class Declarations:
 
     def _lets(self) -> tuple[ir.Let, ...]:
         lets = []
-        self.scope.unusable.update(let.name for let in self.by_kind["let"])
+        self.scope.lets = {let.name for let in self.by_kind["let"]}
         for syntax, file in in_order_of_use(self.by_kind["let"], self.scope):
             with self.scope.noting_mistakes():
                 lets.append(let := self._let(Expressions(self.scope, file), *syntax.children))
@@ -257,6 +257,7 @@ class Declarations:
                     self.scope.functions.setdefault(let.name, let)
                 else:
                     self.scope.values.setdefault(let.name, let.type)
+            self.scope.unusable.add(syntax.first.value)
         return tuple(lets)
 
     def _let(self, context: Expressions, name: Token, declared: Syntax | None, node: Node) -> ir.Let:

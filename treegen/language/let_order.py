@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from treegen import ir
 from treegen.diagnostics import Diagnostic
+from treegen.ir.notation import type_text
 from treegen.language.grammar import Syntax
 from treegen.language.includes import Declaration, first_token
 from treegen.language.names import Node, is_name
@@ -27,16 +28,20 @@ def in_order_of_use(lets: list[Declaration], scope: Scope) -> Iterator[Declarati
                 path.popitem()
                 yield let
             elif (used := named.get(name.value)) and id(used) in path:
-                hint = "a value that builds on its own past is a 'state'"
-                message = f"let '{name.value}' depends on itself"
-                if used.syntax.children[1]:
-                    message, hint = (
-                        f"'{name.value}' calls itself",
-                        "go through a list with count, sum, min or max",
-                    )
-                scope.problems.append(Diagnostic(message, name.span, hint))
+                scope.unusable.add(name.value)
+                scope.problems.append(_cycle(name, bool(used.syntax.children[1]), scope))
             elif used and id(used) not in started:
                 path[id(used)] = (used, names_used(used))
+
+
+def _cycle(name: Token, is_function: bool, scope: Scope) -> Diagnostic:
+    if is_function:
+        hint = "go through a list with count, sum, min or max"
+        return Diagnostic(f"'{name.value}' calls itself", name.span, hint)
+    hint = "a value that builds on its own past is a 'state'"
+    if owners := scope.owners(name.value):
+        hint = f"if you mean the member, write {type_text(owners[0])}.{name}"
+    return Diagnostic(f"let '{name.value}' depends on itself", name.span, hint)
 
 
 class _Uses:

@@ -172,7 +172,7 @@ class Names:
         owners = scope.owners(name)
         if len(owners) == 1 and isinstance(owners[0], ir.EnumType):
             return self.member(token, owners[0])
-        if name in BUILT_IN_VALUES:
+        if name in BUILT_IN_VALUES and name not in scope.lets:
             return BUILT_IN_VALUES[name](span=span)
         raise self.mistake(f"there is no value '{name}'", token, self._value_hint(token, owners))
 

@@ -29,12 +29,14 @@ class Mention(NamedTuple):
 class Scope:
     def __init__(self) -> None:
         self.values: dict[str, ir.Type] = {}  # all but the lists and the functions
+        self.lets: set[str] = set()  # with those that are not resolved yet
         self.functions: dict[str, ir.Let] = {}
         self.members: dict[ir.Type, dict[str, int]] = {ir.ACTION: {}}
         self.records: dict[str, ir.Record] = {}
         self.lists: dict[str, ir.Record] = {}
         self.unusable: set[str] = set()  # declared values, to be passed over in silence if they failed
         self.problems: list[Diagnostic] = []
+        self.has_skipped = False
         # Each name with its kind, its owner, and whether it is declared there.
         self.names: list[tuple[Token, Kind, str | Span, bool]] = []
 
@@ -48,6 +50,7 @@ class Scope:
     def __exit__(self, kind: object, failure: BaseException | None, traceback: object) -> bool:
         if isinstance(failure, TreegenError):
             self.problems += failure.diagnostics
+            self.has_skipped = True
         return isinstance(failure, TreegenError)
 
     @property

@@ -10,7 +10,7 @@ from contextlib import suppress
 from treegen.diagnostics import Diagnostic, Span
 from treegen.language import parse
 
-_SECONDS_FOR_A_PROOF = 10
+_SECONDS_FOR_A_PROOF = 20  # as for `treegen check`, so that both find the same
 _LONGEST_REPORT = 2**28  # bytes
 
 

@@ -12,6 +12,7 @@ from treegen.diagnostics import TreegenError
 from treegen.language import Analysis, analyse
 from treegen.language.includes import included_path
 from treegen.project.discovery import rule_files
+from treegen.project.files import real
 from treegen.project.loading import read_text
 from treegen.project.settings import nearest_project
 
@@ -22,7 +23,7 @@ _INCLUDE_LINE = re.compile(r'(?:^\ufeff?|\r)include\s*["“”＂]([^"“”＂\
 @lru_cache(maxsize=4096)
 def identity(path: str) -> str:
     """The same for every path of one file."""
-    return os.path.normcase(os.path.realpath(path))
+    return os.path.normcase(real(path))
 
 
 class Snapshot(NamedTuple):
