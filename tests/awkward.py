@@ -7,7 +7,8 @@ from treegen.ir.numbers import INT_MAX, INT_MIN, LARGEST_EXACT_INT, to_float32
 _WORDS = {
     "treegen": """brain enum input param action let decide tree test given after expect never when include
         returns float int bool every since abs min max known unknown current elapsed keep choose match true
-        false noticed order""",
+        false noticed order record state next then where lowest highest weighted best sequence until once
+        pass sum floor sqrt clamp""",
     "Python": " ".join(keyword.kwlist)
     + """ self cls mro name value label type tuple len isinstance property struct math typing inf nan count
         index _ _x_ __x __init__ __slots__ __debug__ _fields _missing_ NamedTuple IntEnum annotations""",
@@ -17,7 +18,9 @@ _WORDS = {
         Object Random Type Input Tree Serializable Flags""",
     "JavaScript": "__proto__ constructor prototype toString hasOwnProperty function undefined NaN length",
     "generated code": """Action Decision Memory Params Inputs Default Decide Label Rule Source RULES rule
-        memory dt seed inputs parameters decision result draw pick d f32 _f32 Current Elapsed Seed Min Max""",
+        memory dt seed inputs parameters decision result draw pick d f32 _f32 Current Elapsed Seed Min Max
+        save labels saved streak has_decided HasDecided Recorder Scratch scratch seconds score roll total item
+        enumerate Floor Clamp Sqrt ReadOnlySpan Span""",
 }
 _OTHER_NAMES = [
     *(

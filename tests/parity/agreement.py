@@ -24,8 +24,9 @@ def assert_agreement(comparison, toolchain):
     } == {}
 
 
-def rows(brain, dt=None, **columns):
-    """Probes from a list for each input. With `dt`, they are one NPC's timeline."""
+def rows(brain, /, **columns):
+    """Probes from a list for each input, as `treegen.batch` has columns. With `dt`, they are one NPC's timeline."""
+    dt = None if "dt" in brain.record_of else columns.pop("dt", None)
     columns = {name: np.array(values, float) for name, values in columns.items()}
     size = len(dt if dt is not None else next(iter(columns.values())))
     timeline = () if dt is None else (np.zeros(size, int), np.array(dt, float))

@@ -6,6 +6,7 @@ import pytest
 from treegen import targets
 from treegen.verify import installing
 from treegen.verify import toolchain as tools
+from treegen.verify.runners import RUNNERS
 
 RULES = """brain Npc
 input hp: float
@@ -17,6 +18,10 @@ decide:
     if hp < 10: fight
     fight
 """
+
+
+def toolchain_runs(toolchain, runner):
+    return len(toolchain.runtimes if runner.runtimes == tools.RUNTIMES else runner.runtimes)
 
 
 @pytest.fixture(autouse=True)
@@ -33,7 +38,7 @@ def bare_machine(monkeypatch):
 def test_every_target_is_run_and_the_unreached_rule_is_named(cli, toolchain):
     result = cli("verify", "npc.tgen")
     assert result.exit_code == 0
-    assert result.stdout.count("agrees") == 2 + 2 * len(toolchain.runtimes)
+    assert result.stdout.count("agrees") == sum(toolchain_runs(toolchain, runner) for runner in RUNNERS)
     assert "reaching 2 of 3 rules" in result.stdout
     assert "Not reached, so not compared: rule 2 (npc.tgen:8)" in result.stdout
     assert [path.name for path in Path().iterdir()] == ["npc.tgen"]
@@ -42,7 +47,10 @@ def test_every_target_is_run_and_the_unreached_rule_is_named(cli, toolchain):
 def test_a_target_that_cannot_run_is_never_called_agreement(cli, bare_machine):
     result = cli("verify", "npc.tgen")
     assert result.exit_code == 0
-    assert result.stdout.count("agrees") == 1 and result.stdout.count("NOT RUN") == 7
+    assert (
+        result.stdout.count("agrees") == 1
+        and result.stdout.count("NOT RUN") == sum(len(each.runtimes) for each in RUNNERS) - 1
+    )
     assert "no .NET SDK was found" in result.stdout and "no Node was found" in result.stdout
     assert "NOT verified" in result.stdout and "No difference" not in result.stdout
     assert "--install" in result.stderr
@@ -80,8 +88,36 @@ def test_a_recorded_row_that_differs_is_located(cli, monkeypatch):
     assert result.exit_code == 1
     assert "DIFFERS in 1 decision" in result.stdout
     assert "at play.csv:3\n  given hp = 77.125\n" in result.stdout
-    assert "interpreter: fight by rule 3 (npc.tgen:9)" in result.stdout
-    assert "generated:   flee by rule 1 (npc.tgen:7)" in result.stdout
+    assert "reference: fight by rule 3 (npc.tgen:9)" in result.stdout
+    assert "generated: flee by rule 1 (npc.tgen:7)" in result.stdout
+
+
+def test_recorded_lists_are_compared_and_shown(cli, monkeypatch):
+    Path("npc.tgen").write_text(
+        "brain Npc\nrecord Unit:\n  id: int\ninput foes: Unit[2]\nstate seen: int = 0\naction go\n"
+        "decide: go then seen = sum(f.id for f in foes)\n"
+    )
+    sound = targets.render
+    fault = (
+        "\n_sound = decide\ndecide = lambda foes, **more: _sound([f for f in foes if f.id != 7654], **more)\n"
+    )
+    monkeypatch.setattr(
+        targets, "render", lambda *a: {name: text + fault for name, text in sound(*a).items()}
+    )
+    Path("play.jsonl").write_text('{"foes": []}\n{"foes": [{"id": 1}, {"id": 2}, {"id": 7654}]}\n')
+    result = cli("verify", "npc.tgen", "play.jsonl", "--to", "python")
+    assert "DIFFERS in 1 decision" in result.stdout
+    assert "given foes = [(id = 1), (id = 2), (id = 7654)], dt = 0" in result.stdout
+    assert (
+        "reference: go then seen = 7657" in result.stdout and "generated: go then seen = 3" in result.stdout
+    )
+
+
+def test_a_target_of_the_project_that_has_no_runner_fails(cli, monkeypatch):
+    monkeypatch.setattr("treegen.cli.verify.RUNNERS", [each for each in RUNNERS if each.target == "python"])
+    Path("treegen.toml").write_text('rules = ["npc.tgen"]\n[build]\npython = "a"\njson = "b"\n')
+    result = cli("verify")
+    assert result.exit_code == 1 and "cannot run the json target" in result.stderr
 
 
 def test_rows_that_no_game_could_pass_are_counted_out(cli):

@@ -9,8 +9,9 @@ import treegen
 from tests.parity.agreement import agreed, answers, assert_agreement, rows
 from treegen.ir.numbers import INT_MAX, INT_MIN, to_float32
 from treegen.language import parse
-from treegen.verify.comparison import CSHARP, CSHARP_JSON, compare
+from treegen.verify.comparison import compare
 from treegen.verify.exchange import ACTION
+from treegen.verify.runners import CSHARP, CSHARP_JSON
 
 ABOVE = float(np.nextafter(np.float32(0.3), np.float32(1)))
 TIE = (to_float32(0.3) + ABOVE) / 2  # rounds to the even one of the two, which is 0.3
@@ -26,6 +27,7 @@ def gives(inputs, value):
 
 
 HP, AB = "input hp: float?", "input a: int\ninput b: int"
+UNITS = "record Unit:\n  hp: float?\ninput units: Unit[2]"
 TERRAIN = "enum Terrain: grass, sand, ice\ninput t: Terrain"
 
 # The rules, the columns, and the answers.
@@ -88,6 +90,34 @@ CASES = {
         "action wait\naction go\ndecide:\n  if elapsed > 100000: go\n  wait",
         {"dt": [0, 100000, 0.002, 0.002]},
         ["wait", "wait", "wait", "go"],
+    ),
+    "floor division": (gives(AB, "a // b"), {"a": [7, -7, 7, 1], "b": [2, 2, -2, 0]}, [3, -4, -4, nan]),
+    "a remainder": (
+        gives(AB, "a % b"),
+        {"a": [7, -7, 7, 1, INT_MIN], "b": [2, 2, -2, 0, -1]},
+        [1, 1, -1, nan, 0],
+    ),
+    "floor rounds first": (gives(HP, "floor(hp * 10)"), {"hp": [0.7, -0.05, nan]}, [7, -1, nan]),
+    "a negative root": (gives(HP, "sqrt(hp)"), {"hp": [6.25, -1]}, [2.5, nan]),
+    "the first of equals": (
+        f"{UNITS}\nreturns float\ndecide:\n  pick u in units highest u.hp: return index(u)\n  return -1",
+        {"units": [3, 3, 1, 0], "units.hp": [[1, 2, 2], [nan, -inf, -inf], [nan] * 3, [nan] * 3]},
+        [1, 1, -1, -1],
+    ),
+    "folds over nothing": (
+        gives(UNITS, "sum(u.hp for u in units) + (5 if min(u.hp for u in units) is unknown else 0)"),
+        {"units": [0, 2], "units.hp": [[nan, nan], [1, 2]]},
+        [5, 3],
+    ),
+    "states change at once": (
+        gives("state a: int = 1 next b\nstate b: int in 0..4 = 2 next a + b", "10 * a + b"),
+        {"dt": [0] * 4},
+        [12, 23, 34, 44],
+    ),
+    "steps end on time": (
+        "returns float\ndecide:\n  sequence:\n    once: return 1\n    for 2: return 2\n  return 3",
+        {"dt": [1] * 5},
+        [1, 2, 2, 3, 1],
     ),
     "odd dt is no time": (
         "returns float\ndecide: return elapsed",

@@ -12,7 +12,7 @@ from treegen.language import parse
 from treegen.verify.probes import make_probes
 
 ONE = ir.Literal(1, ir.INT)
-GROUP = 50
+GROUPS = [NAMES[max(end - 50, 0) : end] for end in range(len(NAMES), 0, -50)]
 OWN_NAMES = [
     *("class", "json", "enum", "typing", "math", "CON", "体力", "2nd hp", "😀", "../up", "a\u2028b", "_"),
     *("System", "Treegen", "Action", "Inputs", "Default", "Value", "Decide", "treegen-runtime", "long" * 70),
@@ -37,6 +37,11 @@ def everywhere(title, names, role):
         ir.Param(n, kind, ir.Literal(n, kind), doc=doc) for n, kind, _, doc in declared if role == "param"
     ]
     lets = [ir.Let(name, ir.Literal(name, kind), doc=doc) for name, kind, _, doc in declared if role == "let"]
+    states = [
+        ir.State(n, kind, ir.Literal(n, kind), next=ir.Literal(names[0], kind), doc=doc)
+        for n, kind, _, doc in declared
+        if role == "state"
+    ]
     actions, trees, body = [], [], []
     for number, (name, kind, condition, doc) in enumerate(declared):
         action = f"do {number}" if role == "let" else name
@@ -53,15 +58,60 @@ def everywhere(title, names, role):
         tuple(params),
         (*actions, ir.Action("the rest", -1)),
         tuple(lets),
+        states=tuple(states),
         doc="\n".join(DOCS),
     )
     assert problems(brain) == []
     return ir.numbered(brain)
 
 
+def in_lists(title, names, role):
+    """Each name is a record and a field and, as `role` says, a list, an item, a function or a parameter."""
+    pick = ir.Ref("the pick", ir.INT)
+    records, lists, lets, body = [], [], [], []
+    for at, name in enumerate(names):
+        listed, item, function, parameter = (
+            name if role == each else f"{each} {at}" for each in ("list", "item", "function", "parameter")
+        )
+        doc = DOCS[at % len(DOCS)]
+        fields = {name: ir.FLOAT, names[at - 1]: ir.INT}
+        fields = tuple(ir.Input(field, type, optional=True, doc=doc) for field, type in fields.items())
+        records.append(ir.Record(f"{name} " if name in ("float", "int", "bool") else name, fields, doc=doc))
+        lists.append(ir.ListInput(listed, records[-1].name, 2, at + 1, doc=doc))
+        field = ir.Field(item, name, fields[0].type)
+        total = ir.Arithmetic("+", ir.Local(parameter, ir.FLOAT), ir.Fold("sum", item, listed, field))
+        lets.append(ir.Let(function, total, (ir.Argument(parameter, ir.FLOAT),), doc=doc))
+        value = ir.Arithmetic("+", ir.LetCall(function, (field,), ir.FLOAT), ir.Index(item))
+        picked = ir.Pick(item, listed, (ir.Return(value),), None, "highest", field)
+        body.append(when(ir.Compare("==", pick, ir.Literal(at, ir.INT)), picked))
+    trees = (ir.Tree(ir.DECIDE, (*body, ir.Return(ONE))),)
+    inputs = (ir.Input(pick.name, ir.INT),)
+    brain = ir.Brain(title, trees, (), inputs, lets=tuple(lets), records=tuple(records), lists=tuple(lists))
+    assert problems(brain) == []
+    return ir.numbered(brain)
+
+
+def with_two_items(brain):
+    """Row n asks for list n, whose items are n + 1 and n + 2."""
+    count = len(brain.lists)
+    columns = {"the pick": range(count)}
+    for at, each in enumerate(brain.lists):
+        columns[each.name] = 2 * (np.arange(count) == at)
+        columns[f"{each.name}.{brain.record_of[each.name].fields[0].name}"] = [[at + 1, at + 2]] * count
+    return rows(brain, **columns)
+
+
+def test_awkward_names_are_legal_and_distinct_around_lists(toolchain):
+    made = [
+        in_lists("Npc", names, role) for names in GROUPS for role in ("list", "item", "function", "parameter")
+    ]
+    made += [in_lists(name, [name, f"{name}Brain", f"{name}_brain"], "list") for name in OWN_NAMES]
+    for brain, comparison in zip(made, agreed(list(map(with_two_items, made)), toolchain), strict=True):
+        assert answers(comparison) == [3 * at + 6 for at in range(len(brain.lists))]
+
+
 def test_awkward_names_are_legal_and_distinct_in_every_position(toolchain):
-    groups = [NAMES[max(end - GROUP, 0) : end] for end in range(len(NAMES), 0, -GROUP)]
-    cases = [(names, role) for names in groups for role in ("input", "param", "let")]
+    cases = [(names, role) for names in GROUPS for role in ("input", "param", "let", "state")]
     batch = []
     for names, role in cases:
         brain = everywhere("Npc", names, role)
@@ -76,7 +126,7 @@ def test_awkward_names_are_legal_and_distinct_in_every_position(toolchain):
 
 def test_a_brain_may_share_its_name_with_its_parts_or_the_platform(toolchain):
     made = [everywhere(name, [name, f"{name}Brain", f"{name}_brain"], "input") for name in OWN_NAMES]
-    comparisons = agreed([make_probes(brain, random_rows=50) for brain in made], toolchain)
+    comparisons = agreed([make_probes(brain, random_rows=50, rounds=4) for brain in made], toolchain)
     for name, comparison in zip(OWN_NAMES, comparisons, strict=True):
         assert name in answers(comparison)
 

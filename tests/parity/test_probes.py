@@ -9,9 +9,10 @@ import pytest
 
 from treegen.batch.floats import LARGEST_FLOAT32
 from treegen.ir import FLOAT
+from treegen.ir.numbers import next_float32, to_float32
 from treegen.language import parse
 from treegen.verify.probes import Probes, make_probes
-from treegen.verify.probes.numbers import beside
+from treegen.verify.probes.numbers import across
 
 HEAD = """
 brain Npc
@@ -20,6 +21,10 @@ input a: float
 input b: float
 input n: int
 input noise: Noise
+record Unit:
+    id: int
+    hp: float?
+input units: Unit[4]
 param limit: float = 25
 action one
 action two
@@ -44,11 +49,27 @@ HARD_TO_REACH = {
     "a deep path": "decide:\n"
     + "".join(f"{' ' * depth}if {test}:\n" for depth, test in enumerate(CLOSING_IN, 1))
     + f"{' ' * 61}if n < [5]: one\n two",
+    "a state": "state heat: int = 0 next heat + 1\ndecide:\n if heat == [7654] and a > [2.5]: one\n two",
+    "a streak": "decide:\n if streak > [40]: one\n two",
+    "since a condition": "decide:\n if since(n == 5150) > [8.5] and since(n == 5150) < [9.5]: one\n two",
+    "a function": "let f(x: float) = x * 2 > [91.5]\ndecide:\n if f(a) and not f(a - 1): one\n two",
+    "a conditional": "decide:\n if (a if n == [313] else 0) > [71.25]: one\n two",
+    "a pick": "decide:\n pick u in units where u.id == [6006] lowest u.hp:\n  if u.hp == [0.125]: one\n two",
+    "a count": "decide:\n if count(u in units where u.id == [808]) == [3]: one\n two",
+    "a sum": "decide:\n if abs(sum(u.hp for u in units) - 512.5) < 0.25: one\n two",
+    "a ranking": "decide:\n best:\n  [7000.5]: one\n  a when n == [99]: two\n  min(b, 7002.5) - 1: three",
+    "a weight": "decide:\n choose every 0:\n  1e30 when n == [4321]: one\n  1: two",
+    "steps": "decide:\n sequence:\n  until n == [1001]: one\n  for [6.5]: two\n  once: keep\n"
+    "  until a == [77.25]: three\n two",
 }
 
 
 def brain_of(rules):
     return parse(HEAD + re.sub(r"[\[\]]", "", rules) + "\n")
+
+
+def rules_of(probes):
+    return [made.rule for made, _ in probes.decisions()]
 
 
 def neighbours(number):
@@ -61,19 +82,19 @@ def neighbours(number):
 def test_each_rule_is_reached_and_each_threshold_pinned_down(rules):
     brain = brain_of(rules)
     probes = make_probes(brain, random_rows=200)
-    decided = probes.decisions().rule
+    decided = rules_of(probes)
     assert set(decided) == {rule.number for rule in brain.rules}
     for marked in re.finditer(r"\[(.*?)\]", rules):
         for moved in neighbours(marked[1]):
             mutant = brain_of(f"{rules[: marked.start()]}{moved!r}{rules[marked.end() :]}")
-            assert (replace(probes, brain=mutant).decisions().rule != decided).any(), (marked[1], moved)
+            assert rules_of(replace(probes, brain=mutant)) != decided, (marked[1], moved)
 
 
 def test_a_rule_behind_many_that_nearly_shadow_it_is_reached():
     inputs = "".join(f"input y{at}: float\n" for at in range(8))
     fence = "".join(f" if n == 77 and y{at} != {at}.125: one\n" for at in range(8))
     brain = brain_of(f"{inputs}decide:\n{fence} if n == 77 and a == 3.75: two\n three")
-    assert len(set(make_probes(brain, random_rows=200).decisions().rule)) == len(brain.rules)
+    assert len(set(rules_of(make_probes(brain, random_rows=200)))) == len(brain.rules)
 
 
 def test_probes_hold_the_odd_values_that_a_game_can_pass_and_no_others():
@@ -95,13 +116,27 @@ def test_the_same_seed_gives_the_same_probes():
 
 
 @pytest.mark.parametrize("threshold", [0.3, 1.0, 0.0, -2.5, LARGEST_FLOAT32])
-def test_the_doubles_beside_a_float_straddle_both_ties(threshold):
-    exact, below, *low_tie, above, before, tie, after = beside(threshold, FLOAT)
-    with np.errstate(over="ignore"):
-        assert np.float32(below) == np.nextafter(np.float32(exact), np.float32(-math.inf))
-        assert np.float32([low_tie[0], low_tie[2]]).tolist() == [below, exact]
-        assert np.float32([before, after]).tolist() == np.float32([exact, above]).tolist()
-    assert math.nextafter(before, math.inf) == tie == math.nextafter(after, -math.inf)
+def test_the_doubles_across_a_threshold_are_those_where_rounding_turns(threshold):
+    low, last, first, high = across(
+        to_float32(threshold), next_float32(to_float32(threshold), math.inf), FLOAT
+    )
+    assert (to_float32(last), to_float32(first)) == (low, high)
+    assert math.nextafter(last, math.inf) == first
+
+
+@pytest.mark.parametrize("size", [4, 40])
+def test_lists_are_empty_full_and_longer_with_ties_and_unknowns(size):
+    rules = HEAD.replace("[4]", f"[{size}]") + "decide:\n pick u in units lowest u.hp: one\n two\n"
+    lists = make_probes(parse(rules), random_rows=200).lists["units"]
+    assert {0, 1, size, size + 1} <= set(map(len, lists))
+    assert any(np.isnan(items[:, 1]).any() for items in lists)
+    assert any((items[:, 1] == items[:, 1].min()).sum() > 1 for items in lists if len(items))
+
+
+def test_the_game_sets_states_at_times_and_outside_their_range_too():
+    probes = make_probes(brain_of("state heat: float in 0..1 = 0\ndecide:\n if heat > a: one\n two"), 0, 200)
+    heat = probes.values[:, -1]
+    assert np.isnan(heat).any() and (heat > 1).any() and (~np.isnan(heat) & (probes.seeds < 0)).any()
 
 
 def test_recorded_rows_are_grouped_by_run_without_those_that_no_game_could_pass():

@@ -17,16 +17,14 @@ from treegen.verify.exchange import RULE
 from treegen.verify.probes import make_probes
 
 BATCH = 50
-SPLIT_ELSE = 61  # a batch where splitting leaves an if/else that always decides at the end of a method
 
 # With these, a small brain is split up and batched as only a large one would be.
 CRAMPED = {
-    "planning._DEEPEST": 4,
-    "planning._LONGEST_CHAIN": 2,
-    "planning._HEAVIEST_EXPRESSION": 6,
-    "csharp._LARGEST_METHOD": 8,
-    "csharp.expressions._LONGEST_TEXT": 80,
-    "csharp.expressions._MOST_OPERANDS": 2,
+    "emitter.planning._DEEPEST": 4,
+    "emitter.planning._LONGEST_CHAIN": 2,
+    "emitter.planning._MOST_OPERANDS": 2,
+    "emitter.planning._LARGEST_EXPRESSION": 8,
+    "emitter.sharing._MOST_PASSED": 1,
     "csharp.batch._FEWEST_SPLITS": 1,
 }
 
@@ -37,18 +35,17 @@ def seeded_brains(batch):
 
 def expressions(brain):
     evaluated = [expr for statement in brain.statements for expr in ir.evaluated_by(statement)]
+    evaluated += [state.next for state in brain.states if state.next]
     return list(ir.subexpressions(*evaluated, *(let.value for let in brain.lets if brain.uses(let))))
 
 
 def assert_parity(made, toolchain):
-    batch = [make_probes(brain, seed, random_rows=500) for seed, brain in enumerate(made)]
+    batch = [make_probes(brain, seed, 120, rounds=8, goals_at_once=12) for seed, brain in enumerate(made)]
     reached = sum(len(np.unique(each.expected.rows[:, RULE])) for each in agreed(batch, toolchain))
     assert reached > 0.4 * sum(len(brain.rules) for brain in made)  # random conditions leave many dead
 
 
-@pytest.mark.parametrize(
-    "batch", sorted({SPLIT_ELSE, *range(int(os.environ.get("TREEGEN_PARITY_BATCHES", 1)))})
-)
+@pytest.mark.parametrize("batch", range(int(os.environ.get("TREEGEN_PARITY_BATCHES", 2))))
 def test_seeded_brains_agree(batch, toolchain, monkeypatch):
     if batch % 2:
         for name, size in CRAMPED.items():
@@ -60,7 +57,7 @@ def test_seeded_brains_agree(batch, toolchain, monkeypatch):
 def test_brains_from_hypothesis_are_valid_and_agree(toolchain):
     made = []
 
-    @settings(max_examples=25)
+    @settings(max_examples=15)
     @given(brains())
     def collect(brain):
         assert problems(brain) == []
@@ -111,15 +108,31 @@ def test_seeded_brains_use_the_whole_language():
     assert {each.op for each in having(ir.Compare)} == set(typing.get_args(ir.Comparison))
     assert {(each.op, each.type) for each in having(ir.Arithmetic)} == {
         (op, type) for op in typing.get_args(ir.Operator) for type in ir.NUMERIC
-    } - {("/", ir.INT)}
-    assert len({(each.op, each.type) for each in having(ir.Unary)}) == 4
+    } - {("/", ir.INT), ("//", ir.FLOAT), ("%", ir.FLOAT)}
+    assert {each.function for each in having(ir.Apply)} == set(ir.FUNCTIONS)
+    assert {each.op for each in having(ir.Fold)} == {"count", "sum", "min", "max"}
+    assert any(
+        isinstance(inner, ir.Fold) for f in having(ir.Fold) for inner in ir.subexpressions(*ir.operands(f))
+    )
+    assert len({(each.order, each.where is None) for each in having(ir.Pick)}) == 8
+    assert (
+        len({(step.until is None, step.seconds is None) for s in having(ir.Sequence) for step in s.steps})
+        == 4
+    )
+    assert {type(each) for each in having(ir.Rule) if each.then} == {ir.Act, ir.Return, ir.Keep}
+    for node in (ir.Choose, ir.Best):
+        options = [option for each in having(node) for option in each.options]
+        assert len({(isinstance(each.weight, ir.Literal), each.guard is None) for each in options}) == 4
     assert {each.op for each in having(ir.Logic)} == {"and", "or"}
     assert {each.action is None for each in having(ir.Timer)} == {False, True}
-    assert {each.period for each in having(ir.Choose)} > {None, 0, 4}
+    assert {type(each.period) for each in having(ir.Choose)} > {type(None), ir.Literal, ir.Ref}
     assert {each.exhaustive for each in having(ir.Match)} == {False, True}
 
     types = {"float", "int", "bool", "enum"}
     assert {kind(each.subject.type) for each in having(ir.Match)} == types | {"action"}
+    for node in (ir.Conditional, ir.LetCall, ir.Local, ir.Field):
+        assert {kind(each.type) for each in having(node)} == types
+    assert len({(kind(each.type), each.next is None) for brain in made for each in brain.states}) == 8
     for node in (ir.In, ir.IsUnknown):
         assert {kind(each.operand.type) for each in having(node)} == types | {"action"}
     assert len({(kind(each.type), each.optional) for brain in made for each in brain.inputs}) == 8

@@ -12,6 +12,7 @@ from treegen.verify.exchange import RULE
 from treegen.verify.probes import make_probes
 
 HEAD = "brain Big\ninput x: float\ninput n: int\n"
+UNITS = "record Unit:\n  hp: float\ninput units: Unit[2]\n"
 X = ir.Ref("x", ir.FLOAT)
 
 
@@ -91,8 +92,39 @@ def inputs_300():
     return f"{inputs}returns float\ndecide:\n{rules}  return -1"
 
 
+def many_arms_steps_and_states():
+    states = "".join(f"state s{at}: int = 0 next s{(at + 1) % 250} + n\n" for at in range(250))
+    arms = "".join(f"    -abs(x - {at}) when n == 0: return s{at}\n" for at in range(250))
+    steps = "".join(f"    until x > {at + 0.5}: return {at}\n" for at in range(250))
+    return f"{states}returns float\ndecide:\n  best:\n{arms}  sequence:\n{steps}  return -1"
+
+
+def deepest_picks():
+    down = "".join(
+        indented(at + 1, f"pick u{at} in units highest u{at}.hp * {(-1) ** at}:") for at in range(120)
+    )
+    total = " + ".join(f"u{at}.hp" for at in range(0, 120, 3))
+    return f"{UNITS}returns float\ndecide:\n{down}{indented(121, f'return {total}')}  return 0"
+
+
+def longest_list():
+    longest = UNITS.replace("[2]", f"[{limits.MAX_LIST_ITEMS}]")
+    rule = "pick u in units where u.hp > x weighted u.hp: return index(u)"
+    return f"{longest}returns float\ndecide:\n  {rule}\n  return sum(u.hp for u in units)"
+
+
+# The reference takes long over these, so they get one row for each rule.
+LONG = {
+    chain_of_1200: {"x": np.arange(1201), "n": np.zeros(1201)},
+    list_of_1200: {"x": np.arange(1201), "n": np.full(1201, -1)},
+    many_arms_steps_and_states: {
+        "x": [*range(250), *range(251)],
+        "n": [0] * 250 + [1] * 251,
+        "dt": [0] * 501,
+    },
+}
 SHAPES = (
-    *(chain_of_1200, list_of_1200, match_of_300_actions, inputs_300, chain_of_lets),
+    *(*LONG, match_of_300_actions, inputs_300, chain_of_lets, deepest_picks, longest_list),
     *(deepest_blocks, deepest_calls, deepest_expressions, widest_conditions),
 )
 
@@ -100,7 +132,11 @@ SHAPES = (
 @pytest.fixture(scope="module")
 def comparisons(toolchain):
     brains = {shape.__name__: parse(f"{HEAD}{shape()}\n") for shape in SHAPES} | {"splits": balanced(5001)}
-    batch = [make_probes(brain, random_rows=200) for brain in brains.values()]
+    given = {shape.__name__: columns for shape, columns in LONG.items()}
+    batch = [
+        rows(brain, **given[name]) if name in given else make_probes(brain, random_rows=50)
+        for name, brain in brains.items()
+    ]
     return dict(zip(brains, compare(batch, toolchain), strict=True))
 
 

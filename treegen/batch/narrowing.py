@@ -88,8 +88,7 @@ def thresholds(
         found = np.zeros(len(tried), np.uint64)
 
         def watch(sight: Sight) -> None:
-            rows = sight.rows.rows
-            found[rows] = mixed(found[rows], sight.digest())
+            found[sight.rows] = mixed(found[sight.rows], sight.digest())
 
         holder[name] = np.repeat(holder[name][:1], len(tried), axis=0)
         holder[name][(slice(None), *at)] = tried

@@ -54,7 +54,7 @@ class Selection(NamedTuple):
 
     def picked(self, value: Value) -> Value:
         """These rows' share of a value of the window."""
-        return value[self.mask] if value.ndim else value
+        return value[self.mask] if value.ndim and self.size < self.window.size else value
 
     def compact(self) -> Selection:
         room = self.window.size

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from treegen import core, ir
+from treegen.arrays import Array
 from treegen.batch.machine import Machine
 from treegen.batch.memory import Memory
 from treegen.batch.plans import Plan
@@ -84,14 +85,25 @@ class Sight(NamedTuple):
     """One of a statement's expressions, just after it was worked out."""
 
     root: core.Expr
-    rows: Selection
+    selection: Selection
+    rows: Array  # the positions of the selection's rows
     machine: "WatchedMachine"
+
+    def picked(self, value: Value) -> Value:
+        """The rows' share of a value of the window."""
+        return self.selection.picked(value)
 
     def value(self, expr: core.Expr) -> Value:
         """Of any part of the root, over the window."""
         if isinstance(expr, core.Constant):
             return np.float64(self.machine.plan.number(expr))
         return self.machine.latest[id(expr)]
+
+    def outcome(self, test: core.Expr) -> Value:
+        """Whether a test holds. `min`, `max` and `clamp` hold where they give their first argument."""
+        if isinstance(test, core.Apply):
+            return self.value(test) == self.value(test.arguments[0])
+        return truth(self.value(test))
 
     def digest(self) -> Value:
         """For each of the rows, a number that changes wherever any order within the root does."""
@@ -105,7 +117,7 @@ class Sight(NamedTuple):
                 right = self.value(second)
                 order = (left <= right).view(np.uint8) + (left >= right).view(np.uint8) * np.uint8(2)
             digest = mixed(digest, order)
-        return self.rows.picked(digest)
+        return self.picked(digest)
 
     def obstacles(self) -> Iterator[tuple[core.Expr, Value]]:
         """Each test in the root, and over the window how many others keep it from mattering."""
@@ -133,6 +145,8 @@ class Sight(NamedTuple):
 def _is_test(expr: core.Expr) -> bool:
     if isinstance(expr, core.Load):
         return expr.type is ir.BOOL and expr.slot.home != "input"
+    if isinstance(expr, core.Call):
+        return expr.type is ir.BOOL
     if isinstance(expr, core.Apply):
         return expr.op in _CHOOSING
     return isinstance(expr, core.Compare | core.Among | core.IsUnknown)
@@ -159,7 +173,8 @@ class WatchedMachine(Machine):
     def ask(self, expr: core.Expr, rows: Selection) -> Value:
         self._asking += 1
         value = self.value(expr, rows)
-        self._watch(Sight(expr, rows, self))
+        if not isinstance(expr, core.Constant):
+            self._watch(Sight(expr, rows, rows.rows, self))
         self._asking -= 1
         if not self._asking:
             self.latest.clear()

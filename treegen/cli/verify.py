@@ -85,6 +85,8 @@ def _verify(
     # The Unity kit decides with the generated C#.
     wanted = {"csharp" if target == "unity" else target for target in targets}
     runners = [runner for runner in RUNNERS if runner.target in wanted or not wanted]
+    if missing := wanted - {runner.target for runner in runners}:
+        raise error(f"verify cannot run the {min(missing)} target", hint="name the others with --to")
     needed = dict.fromkeys(tool for runner in runners for tool in runner.tools)
     tools = toolchain.ensure(needed, _tell) if install else toolchain.find()
 

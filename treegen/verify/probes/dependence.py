@@ -26,6 +26,7 @@ class Dependence:
         self.program = program = watched.plan.program
         self.roots = [expr for statement in watched.plan.statements for expr in core.evaluated_by(statement)]
         self.roots += [function.value for function in program.functions.values()]
+        self.position = {id(root): at for at, root in enumerate(self.roots)}
         self._feeding: dict[core.Slot, list[core.Expr]] = defaultdict(list)
         self._needs: dict[int, Needs] = {}
         for expr in core.subexpressions(*self.roots) if program.functions else ():

@@ -15,19 +15,24 @@ from treegen.verify.probes.timelines import Probes
 _WANDERING_STEPS, _LONGEST_STREAK = 24, 1000
 
 
-def make_probes(brain: ir.Brain, seed: int = 0, random_rows: int = 10_000, rounds: int = 400) -> Probes:
-    """Rows that reach the rules and sit on both sides of the thresholds, and about so many random ones."""
+def make_probes(
+    brain: ir.Brain, seed: int = 0, random_rows: int = 10_000, rounds: int = 400, goals_at_once: int = 100_000
+) -> Probes:
+    """Rows that reach the rules and sit on both sides of the thresholds, and about so many random ones.
+
+    Fewer `rounds` and `goals_at_once` make the search quicker and less thorough.
+    """
     with np.errstate(all="ignore"):
         dependence = Dependence(watched_of(brain))
         landmarks = dependence.landmarks()
         space = Space(brain, landmarks, np.random.default_rng(seed))
         search = Search(space, dependence)
-        search.run(_first_rows(space, max(random_rows // 10, 256)), rounds)
+        search.run(_first_rows(space, max(random_rows // 10, 256)), rounds, goals_at_once)
 
-        examples = np.array(list(search.examples.values()))
+        examples = np.array(list(search.findings.examples.values()))
         share = random_rows // (6 if brain.has_memory else 2)  # a row comes after a past of a few more
         nearby = space.shaken(space.random.permutation(examples)[np.arange(share) % len(examples)])
-        probes = space.probes(np.concatenate([list(search.kept.values()), nearby])[:, None])
+        probes = space.probes(np.concatenate([list(search.findings.kept.values()), nearby])[:, None])
         for each in brain.lists:
             probes += _with_long_list(space, examples, each, random_rows)
         if not brain.has_memory:

@@ -15,6 +15,7 @@ from treegen import core, ir
 from treegen.arrays import Array
 from treegen.batch.memory import Memory, fresh_memory
 from treegen.batch.plans import plan_of
+from treegen.batch.watching import mixed
 from treegen.ir.numbers import INT_MAX, INT_MIN
 from treegen.verify.probes.numbers import assorted, outsider
 from treegen.verify.probes.timelines import CONTINUES, Probes, Settable, is_optional, settable
@@ -23,7 +24,7 @@ DT, PAST = -2, -1
 
 _POOL_SIZE = 512
 _MOST_ITEMS = 6
-_FRESH_NPCS = 64
+_FRESH_NPCS, _NEW_PASTS = 64, 32
 _EDGE_SEEDS = (0, 1, 2**31, 2**32 - 1)
 _FRAME_TIMES = (0.0, 1 / 60, 0.1, 0.25, 0.5, 1.0)
 
@@ -61,6 +62,7 @@ class Space:
         seeds = [*_EDGE_SEEDS, *random.integers(2**32, size=_FRESH_NPCS - len(_EDGE_SEEDS)).tolist()]
         self.pasts = [Past(seed, ()) for seed in seeds]
         self._memory = fresh_memory(brain, seeds)  # after each past
+        self._kinds = np.zeros(0, np.uint64)  # a digest of each of those memories
 
     def unknowns(self, declared: Settable) -> list[float]:
         """The ways in which a game can pass an unknown."""
@@ -71,7 +73,9 @@ class Space:
 
     def sample(self, column: int, size: int) -> Array:
         if column == PAST:
-            among = np.where(self.random.random(size) < 0.25, _FRESH_NPCS, len(self.pasts))
+            among = self.random.choice(
+                [len(_EDGE_SEEDS), _FRESH_NPCS, len(self.pasts)], size, p=[0.1, 0.15, 0.75]
+            )
             return self.random.integers(among).astype(np.float64)
         return self._pools[:, column].take(self.random.integers(_POOL_SIZE, size=size))
 
@@ -125,12 +129,21 @@ class Space:
                 memory[slot.name] = np.where(np.isnan(given), memory[slot.name], given)
         return memory
 
-    def remember(self, rows: Array, after: Mapping[core.Slot, Array]) -> None:
-        """Lets later rows go on from these."""
-        for row in rows:
+    def remember(self, rows: Array, after: Mapping[core.MemorySlot, Array]) -> None:
+        """Lets later rows go on from some of those that leave a kind of memory that no past has left."""
+        kinds = np.zeros(len(rows), np.uint64)
+        for slot, values in after.items():
+            if slot.role not in ("seed", "argument"):
+                kind = np.sign(values, dtype=np.float64) if slot.type in core.NUMBERS else values
+                kinds = mixed(kinds, np.where(np.isnan(kind), -2, kind).astype(np.int64).view(np.uint64))
+        shuffled = self.random.permutation(len(rows))
+        firsts = shuffled[np.sort(np.unique(kinds[shuffled], return_index=True)[1])]
+        chosen = firsts[~np.isin(kinds[firsts], self._kinds)][:_NEW_PASTS]
+        self._kinds = np.append(self._kinds, kinds[chosen])
+        for row in rows[chosen]:
             seed, earlier = self.pasts[int(row[PAST])]
             self.pasts.append(Past(seed, (*earlier, row)))
-        self._memory = {slot.name: np.append(self._memory[slot.name], after[slot]) for slot in after}
+        self._memory = {slot.name: np.append(self._memory[slot.name], after[slot][chosen]) for slot in after}
 
     def probes(self, timelines: Array) -> Probes:
         """Timelines of equal length, each after the past of its first row."""
