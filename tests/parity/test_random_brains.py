@@ -13,6 +13,7 @@ from tests.parity.agreement import agreed
 from tests.strategies import brains, random_brain
 from treegen import ir
 from treegen.ir.validation import problems, type_mistake
+from treegen.targets.csharp import dialect
 from treegen.verify.exchange import RULE
 from treegen.verify.probes import make_probes
 
@@ -51,6 +52,7 @@ def test_seeded_brains_agree(batch, toolchain, monkeypatch):
         for name, size in CRAMPED.items():
             module, _, constant = name.rpartition(".")
             monkeypatch.setattr(import_module(f"treegen.targets.{module}"), constant, size)
+        monkeypatch.setattr(dialect.CSharp, "TRAITS", dialect.CSharp.TRAITS._replace(largest_procedure=8))
     assert_parity(seeded_brains(batch), toolchain)
 
 

@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
-from treegen.batch.floats import last_to_round_to
 from treegen.check.proving.terms import INF, ONLY_UNKNOWN, UNDERSTOOD, Term, Terms, bounds_of, computed
+from treegen.ir.numbers import last_rounding_to
 
 TRUE, FALSE = 1, -1
 _MOST_VALUES_LISTED = 64
@@ -197,7 +197,7 @@ class Circuit(Terms):
             return -self.unknown(term)
         op, operands, under = term.op, term.operands, partial(self._at_most, limit=limit)
         if op == "round":
-            return self._at_most(operands[0], last_to_round_to(limit))
+            return self._at_most(operands[0], last_rounding_to(limit, 1))
         self._pushes += 1
         implied = []
         if operands and term.depth < _MOST_DEPTH_PUSHED and self._pushes < _MOST_PUSHES:

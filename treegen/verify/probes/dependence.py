@@ -91,6 +91,6 @@ class Dependence:
                     slot = each.slot if isinstance(each, core.Load) else None
                     if isinstance(slot, core.MemorySlot):
                         found["" if slot.role in _TIMERS else slot.name].append(number)
-                    elif each is side and isinstance(each, core.Load | core.Field):
+                    elif isinstance(each, core.Load | core.Field):
                         found[(each.field if isinstance(each, core.Field) else each.slot).name].append(number)
         return found

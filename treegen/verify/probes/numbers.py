@@ -8,8 +8,8 @@ import numpy as np
 
 from treegen import ir
 from treegen.arrays import Array
-from treegen.batch.floats import LARGEST_FLOAT32, last_to_round_to
-from treegen.ir.numbers import INT_MAX, INT_MIN
+from treegen.batch.floats import LARGEST_FLOAT32
+from treegen.ir.numbers import INT_MAX, INT_MIN, last_rounding_to
 
 # 1e39 and 1e-50 are doubles that round to an infinity and to 0.
 _ODD_FLOATS = (math.nan, math.inf, -math.inf, 0, -0.0, LARGEST_FLOAT32, -LARGEST_FLOAT32, 1e-45, 1e39, -1e-50)
@@ -23,7 +23,7 @@ def across(low: float, high: float, type: ir.Type) -> list[float]:
     """
     if type is not ir.FLOAT:
         return [low, high]
-    last = last_to_round_to(low)
+    last = last_rounding_to(low, 1)
     return [low, last, math.nextafter(last, math.inf), high]
 
 

@@ -24,6 +24,7 @@ class Goal:
     test: core.Expr
     fewest: float = math.inf  # obstacles, in the rows that it was tried from
     tries: int = 0  # from rows with so few
+    apart: float = math.nan  # its two sides, in the best of the rows that reached it last
     outcomes: set[bool] = field(default_factory=set)  # those that it has had with no obstacle
     pins: set[tuple[int, float]] = field(default_factory=set)  # each threshold found: its column and value
 
@@ -73,7 +74,7 @@ class Round:
         # and of every order in that root and in those that feed it.
         self.tests, self.roots, self.orders = np.zeros((3, size), np.uint64)
         self._dependence, self._findings, self._aims = dependence, findings, aims
-        self._noise = space.random.random(size) / 2
+        self._noise = space.random.random(size) / 4
         self._aimed: dict[int, list[tuple[int, Goal]]] = defaultdict(list)  # by their root
         self._feeds: dict[int, Array] = defaultdict(lambda: np.zeros(len(aimed) + 1, np.bool_))
         for at, goal in enumerate(aimed):
@@ -138,9 +139,12 @@ class Round:
                     self._findings.keep(self.rows[sight.rows[found.argmax()]])
         cost = obstacles + self._noise[sight.rows]
         if isinstance(test, core.Compare) and test.left.type in core.NUMBERS and not goal.is_direct:
-            # An infinity or an unknown crosses no threshold, and a near miss crosses one soonest.
+            # An infinity or an unknown crosses no threshold, and a near miss crosses one soonest. Rows in which
+            # the sides are as far apart as last time may be ones in which they cannot move.
             apart = sight.picked(abs(sight.value(test.left).astype(np.float64) - sight.value(test.right)))
-            cost = cost + np.where(apart < np.inf, goal.tries % 2 * apart / (2 * apart + 2), 1)
+            is_far = goal.tries % 2 * apart / (apart + 1)
+            cost = cost + np.where(apart < np.inf, is_far / 4 + (apart == goal.apart) / 2, 1)
+            goal.apart = float(apart[cost.argmin()] if apart.ndim else apart)
         best = int(cost.argmin())
         self.starts[goal] = min(
             self.starts.get(goal, (math.inf, 0)), (float(cost[best]), int(sight.rows[best]))

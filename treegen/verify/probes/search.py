@@ -77,6 +77,8 @@ class Search:
         for at in lower[roots.all(axis=0) & (roots[0] != roots[1]) & (tests[0] != tests[1])].tolist():
             goal, start, column, type = lines[trials.lines[at]]
             low, high = trials.values[at : at + 2].tolist()
+            if self.space.random.random() < 0.7:  # the test's other numbers are likely to matter here too
+                round.starts[goal] = goal.fewest, at + self.space.random.integers(2)
             if (column, low) not in goal.pins and (goal.is_direct or len(goal.pins) < 2 * PINS_WANTED):
                 goal.pins.add((column, low))
                 self.findings.keep(start, column, across(low, high, type or ir.INT))
