@@ -13,7 +13,7 @@ using Inspector = Treegen.ScoutKit.Inspector;
 using Watcher = Treegen.ScoutKit.Watcher;
 using Inputs = Treegen.ScoutBrain.Inputs;
 
-static class Game
+static partial class Game
 {
     const BindingFlags Any = BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.Static | BindingFlags.Instance;
 

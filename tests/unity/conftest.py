@@ -6,10 +6,9 @@ from treegen.project.loading import load_ir
 
 @pytest.fixture(scope="session")
 def game(toolchain, tmp_path_factory, examples):
-    brains = [load_ir(SAMPLES / "scout.tgen"), load_ir(examples / "creature.tgen")]
-    return program(
-        toolchain, tmp_path_factory.mktemp("game"), brains, SAMPLES.parent / "Game.cs", engine=True
-    )
+    brains = map(load_ir, [SAMPLES / "scout.tgen", examples / "creature.tgen", examples / "healer.tgen"])
+    scenes = [SAMPLES.parent / "Game.cs", SAMPLES.parent / "Party.cs"]
+    return program(toolchain, tmp_path_factory.mktemp("game"), list(brains), *scenes, engine=True)
 
 
 @pytest.fixture

@@ -12,7 +12,12 @@ SAMPLES = Path(__file__).with_name("samples")
 
 
 def program(
-    toolchain: Toolchain, folder: Path, brains: list[ir.Brain], main: Path | str, engine: bool = False
+    toolchain: Toolchain,
+    folder: Path,
+    brains: list[ir.Brain],
+    main: Path | str,
+    *more: Path,
+    engine: bool = False,
 ) -> Path:
     """`main` is a C# file, or the text of one. Without `engine`, files that need Unity are left out."""
     for brain in brains:
@@ -21,7 +26,7 @@ def program(
     if isinstance(main, str):
         (folder / "Main.cs").write_text(main, "utf-8")
         main = folder / "Main.cs"
-    return toolchain.compile([*sources, main], folder / "game.exe", ["-define:UNITY_EDITOR"])
+    return toolchain.compile([*sources, main, *more], folder / "game.exe", ["-define:UNITY_EDITOR"])
 
 
 def compile_as_unity_does(toolchain: Toolchain, assets: Path) -> list[str]:

@@ -57,17 +57,11 @@ def test_params_have_sliders_and_tooltips(play):
 def test_reloading_keeps_memory_and_outlives_bad_files(play, tmp_path):
     timid = to_json(parse(RULES.replace("= 25", "= 75").replace("elapsed < 1", "elapsed < 100")))
 
-    def with_statement(statement):
-        document = json.loads(timid)
-        document["trees"][0]["statements"][-1] = {"depth": 0, **statement}
-        return json.dumps(document)
-
     files = {
         "a": timid,
-        "b version": json.dumps(json.loads(timid) | {"version": 2}),
+        "b version": json.dumps(json.loads(timid) | {"version": 3}),
         "c inputs": to_json(parse(RULES.replace("ammo", "arrows"))),
-        "d index": with_statement({"op": "action", "index": 3}),
-        "e cycle": with_statement({"op": "call", "index": 0}),
+        "d edited": timid.replace("75", "76"),
         "f cut short": timid[:-40],
         "g": to_json(parse(RULES.replace("elapsed < 1", "elapsed < 100"))),
     }
@@ -75,7 +69,7 @@ def test_reloading_keeps_memory_and_outlives_bad_files(play, tmp_path):
         (tmp_path / name).write_text(text, "utf-8")
     start, first, *refusals, mended, compiled = "\n".join(play("Reloading", tmp_path)).split("\n> ")
     assert (start, first) == ("now patrol", "a\nnow =flee\n=flee by rule 1")
-    for refusal, cause in zip(refusals, ["version", "'arrows: int?'", "index", "call", ""], strict=True):
+    for refusal, cause in zip(refusals, ["version", "'arrows: int?'", "changed or damaged", ""], strict=True):
         _, message, decision = refusal.splitlines()
         assert message.startswith("error: scout was refused, so the old behaviour stays: ")
         assert cause in message

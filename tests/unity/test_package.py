@@ -6,8 +6,10 @@ import pytest
 
 from tests.strategies import random_brain
 from tests.unity.kits import SAMPLES, compile_as_unity_does, program
+from treegen.api.prediction import decide_rows
 from treegen.language import parse
 from treegen.project.loading import load_ir
+from treegen.tables import read_table
 from treegen.targets.csharp.names import CSharpNames
 from treegen.targets.json import to_json
 
@@ -75,14 +77,21 @@ def test_guids_never_change(build, tmp_path):
 
 
 def test_kits_of_random_brains_with_awkward_names(toolchain, tmp_path):
-    drawn = [replace(random_brain(seed), name=f"Npc{seed}") for seed in range(6)]
+    drawn = [
+        replace(random_brain(seed), name=f"Npc{seed}")
+        for seed in range(int(__import__("os").environ.get("N", 8)))
+    ]
     brains = [*drawn, parse("brain Bare\naction rest\ndecide: rest\n"), load_ir(SAMPLES / "scout.tgen")]
     paths = [tmp_path / f"{CSharpNames(brain).stem}.json" for brain in brains]
     for brain, path in zip(brains, paths, strict=True):
         path.write_text(to_json(brain), "utf-8")
     game = program(toolchain, tmp_path, brains, SAMPLES.parent / "Exercise.cs", engine=True)
-    toolchain.run(game, toolchain.runtimes[-1], paths)
-    for brain, path in zip(brains, paths, strict=True):
+    lines = toolchain.run(game, toolchain.runtimes[-1], paths).splitlines()
+    rules = [list(map(int, line.split()[:-1])) for line in lines if line.endswith("rules")]
+    for brain, path, played in zip(brains, paths, rules, strict=True):
+        (recording,) = path.with_suffix("").glob("Recordings/*.csv")
+        decisions, _ = decide_rows(brain, read_table(recording, brain=brain), 0)
+        assert decisions.rule.tolist() == played
         learned = load_ir(path.with_suffix(".tgen"))
         assert learned.numbers == brain.numbers
         assert [(each.name, each.type) for each in learned.inputs] == [(i.name, i.type) for i in brain.inputs]

@@ -67,3 +67,22 @@ def test_a_clone_learned_with_the_schema_loads_into_the_running_game(cli, play, 
     lines = play("Reloading", tmp_path / "assets")
     assert "> scout.json" in lines
     assert not [line for line in lines if line.startswith("error")]
+
+
+def test_recorded_arguments_are_learned(game, toolchain, cli, tmp_path):
+    toolchain.run(game, arguments=["RecordingATeacher", tmp_path])
+    assert [path.name for path in tmp_path.iterdir()] == ["scout-001.csv"]
+    schema = ["--schema", SAMPLES / "scout.tgen"]
+    assert cli("train", "scout-001.csv", "--target", "action", *schema, "-o", "clone.tgen").exit_code == 0
+    hits = [rule for rule in load_ir("clone.tgen").rules if rule.arguments]
+    assert len({rule.arguments for rule in hits}) > 1 or "health" in repr(hits[0].arguments)
+    # With no schema, they must not pass for inputs, since they give the action away.
+    assert cli("train", "scout-001.csv", "--target", "action", "-o", "plain.tgen").exit_code == 0
+    assert not {"speed", "loud"} & {each.name for each in load_ir("plain.tgen").inputs}
+
+
+def test_a_file_that_lacks_the_columns_for_a_replay_is_left_whole(game, toolchain, tmp_path):
+    toolchain.run(game, arguments=["RecordingMoreLater", tmp_path])
+    first, second = (read_table(path) for path in sorted(tmp_path.iterdir()))
+    assert (first.size, second.size) == (1, 2)
+    assert "_memory" in second.extras.keys() - first.extras.keys()
