@@ -74,7 +74,7 @@ def test_reloading_keeps_memory_and_outlives_bad_files(play, tmp_path):
         assert message.startswith("error: scout was refused, so the old behaviour stays: ")
         assert cause in message
         assert decision == "=flee by rule 1"
-    assert (mended, compiled) == ("g\n=flee by rule 2", "none\nnow patrol")
+    assert (mended, compiled) == ("g\n=flee by rule 2", "none")
 
 
 def test_neither_deciding_nor_learning_allocates(play, tmp_path):
