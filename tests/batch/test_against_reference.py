@@ -8,8 +8,7 @@ import pytest
 
 from tests.strategies import random_brain
 from treegen import ir, reference
-from treegen.batch import Frame, decide, decisions, memory_before, replay, selections, timelines
-from treegen.batch.machine import Machine
+from treegen.batch import Frame, decide, decisions, machine, memory_before, replay, selections, timelines
 from treegen.batch.memory import from_reference, to_reference
 from treegen.verify.probes import make_probes
 
@@ -72,7 +71,8 @@ def shortcuts(request, monkeypatch):
         monkeypatch.setattr(selections, "_SPARSE", 0.7)
         monkeypatch.setattr(decisions, "_ROWS_IN_CACHE", 25)
         monkeypatch.setattr(timelines, "_ROWS_AT_ONCE", 25)
-        monkeypatch.setattr(Machine, "few_rows", 0)
+        monkeypatch.setattr(machine, "_MOST_WALKS", 0)
+        monkeypatch.setattr(machine.Machine, "few_rows", 0)
 
 
 def test_numpy_decides_and_remembers_as_the_reference(samples, shortcuts):

@@ -1,6 +1,6 @@
 """Runs the core for many rows, by sending them down the branches together."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Generator
 from typing import assert_never
 
@@ -21,6 +21,9 @@ Visitor = Callable[[ir.Statement, int, Array], None]
 # A walk yields each block that it wants run and is sent the rows that fell through it. The nesting of blocks
 # times that of calls would overflow Python's stack, so `Machine.run` keeps the walks on a list.
 _Walk = Generator[tuple[core.Block, Selection], Selection | None, Selection | None]
+
+# Shared trees can break the rows into ever smaller groups, so one that is walked more often is rehearsed.
+_MOST_WALKS = 8
 
 
 class Machine(Evaluator):
@@ -45,6 +48,8 @@ class Machine(Evaluator):
         self._rules: dict[Window, Array] = {}  # the number of the rule that decided each row, or 0
         self._computed: list[tuple[core.Slot, Array, Value]] = []
         self._entered: dict[str, Array] = defaultdict(lambda: np.zeros(size, np.bool_))
+        self._walks: Counter[str] = Counter()
+        self._falls: dict[str, Array] = {}  # whether each row would fall through a routine
         self._waiting: dict[str, list[Selection | None]] = defaultdict(list)
 
     def decide(self) -> Array:
@@ -75,7 +80,7 @@ class Machine(Evaluator):
         self.run(function.body, rows)
         return self.ask(function.value, rows)
 
-    def run(self, block: core.Block, rows: Selection) -> None:
+    def run(self, block: core.Block, rows: Selection) -> Selection | None:
         walks = [self._block(block, rows)]
         fallen = None
         while walks:
@@ -85,6 +90,7 @@ class Machine(Evaluator):
             except StopIteration as finished:
                 walks.pop()
                 fallen = finished.value
+        return fallen
 
     def _block(self, block: core.Block, rows: Selection | None) -> _Walk:
         for statement in block:
@@ -192,12 +198,30 @@ class Machine(Evaluator):
         self.declare(slot, (bits ^ (bits >> 16)) / 2.0**32, rows)
 
     def _invoke(self, routine: str, rows: Selection) -> _Walk:
+        """Where it is known which rows will come back, a routine waits, and is run once for all its callers."""
         if routine in self.program.brain.total_trees:
-            # No row comes back from it, so it can wait for the rows of all its callers and be run once.
             self._waiting[routine].append(rows)
             return None
         again, first = rows.split(rows.window.own(self._entered[routine]))
         if not first:
             return again
         self._entered[routine][first.rows] = True
-        return union([(yield self.program.routines[routine].body, first), again])
+        self._walks[routine] += 1
+        if routine not in self._falls and self._walks[routine] > _MOST_WALKS and routine in self.plan.forgetful:
+            self._rehearse(routine)
+        if routine not in self._falls:
+            return union([(yield self.program.routines[routine].body, first), again])
+        self._waiting[routine].append(first)
+        return union([first.split(first.window.own(self._falls[routine]))[0], again])
+
+    def _rehearse(self, wanted: str) -> None:
+        """Finds out, on a machine of its own, which of all the rows would fall through a routine."""
+        needed = self.program.brain.trees_called_from(wanted)
+        for name, routine in self.program.routines.items():
+            if name in needed and name not in self._falls:
+                memory = {slot.name: self.slots[slot] for slot in self.program.memory}
+                aside = Machine(self.plan, self.columns, self.size, memory, self._dt)
+                aside.slots, aside._falls = dict(self.slots), self._falls
+                fallen = aside.run(routine.body, Selection.of(self.size))
+                self._falls[name] = np.zeros(self.size, np.bool_)
+                self._falls[name][fallen.rows if fallen else []] = True

@@ -64,6 +64,20 @@ class Plan:
         return ((self.program.action, decide.action), *decide.results) if decide.action else decide.results
 
     @cached_property
+    def forgetful(self) -> set[str]:
+        """The routines that change no memory for a row that falls through them."""
+        found: set[str] = set()
+        for name, routine in self.program.routines.items():
+            if not any(
+                isinstance(each, core.Draw)
+                or (isinstance(each, core.Invoke) and each.routine not in found)
+                or (isinstance(each, core.Assign) and getattr(each.slot, "role", "") == "part")
+                for each in core.walk(routine.body)
+            ):
+                found.add(name)
+        return found
+
+    @cached_property
     def plain_from(self) -> dict[int, int]:
         """By an `if`'s id: the case from which on it is a small tree of if, else and constant results."""
         found: dict[int, int] = {}

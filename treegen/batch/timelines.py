@@ -3,7 +3,6 @@
 They go one row at a time, which the generated Python does far sooner than numpy could.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import repeat
 from operator import attrgetter
@@ -20,7 +19,6 @@ from treegen.batch.memory import Saved, fresh_memory, from_saved, to_reference
 from treegen.batch.values import Columns
 
 _ROWS_AT_ONCE = 8192  # as Python's objects
-_MOST_WALKS = 2000
 
 
 def replay(
@@ -39,8 +37,7 @@ def replay(
     `memories`, its NPC loads that memory.
     """
     seconds = 0.0 if dt is None else dt
-    is_timeline = brain.has_memory and size > 0 and (runs is not None or bool(memories))
-    if not is_timeline and (visit or not size or not _scatters_rows(brain)):
+    if not brain.has_memory or not size or (runs is None and not memories):
         memory = fresh_memory(brain, np.arange(size) + seed % 2**32) if brain.has_memory else None
         return decide(brain, columns, size, memory, seconds, visit)
     player = _Player(brain, columns, size, runs, dt, seed, memories)
@@ -65,15 +62,6 @@ def memory_before(
     player = _Player(brain, columns, size, runs, dt, seed, memories)
     player.decide(np.flatnonzero(player.runs[:row] == player.runs[row]))
     return to_reference(brain, player.memory_before(np.array([row])), 0)
-
-
-def _scatters_rows(brain: ir.Brain) -> bool:
-    """Whether shared trees that may fall through could break the rows into too many groups for numpy."""
-    walks = Counter[str]()
-    for tree in reversed(brain.callees_first):
-        for call in brain.calls[tree.name]:
-            walks[call.tree] += 1 if tree.name in brain.total_trees else walks[tree.name]
-    return any(count > _MOST_WALKS for name, count in walks.items() if name not in brain.total_trees)
 
 
 class _Player:
@@ -139,8 +127,7 @@ class _Player:
         for values, params, memory, dt in calls:
             if params is not None:
                 options["params"] = params
-            if memory is not None:
-                options["memory"], options["dt"] = memory, dt
+            options["memory"], options["dt"] = memory, dt
             yield values, options
 
     def _params(self, columns: Columns, size: int) -> list[Any]:
@@ -156,9 +143,6 @@ class _Player:
         return found
 
     def _memories(self, rows: Array) -> Iterator[Any]:
-        if not self.brain.has_memory:
-            yield from repeat(None, len(rows))
-            return
         npcs, loaded = self.npcs, self.loaded
         for row, run in zip(rows.tolist(), self.runs[rows].tolist(), strict=True):
             if row in loaded:
