@@ -112,8 +112,9 @@ public sealed class BrainRunner
     /// <summary>Starts a new life: the memory is fresh, and the inputs and params stay.</summary>
     public void Restart(uint seed)
     {
-        values[machine.Seed] = seed;
-        Load(new Dictionary<int, Saved>());
+        foreach (BrainVariable slot in Brain.AllSlots) values[slot.Slot] = slot.Default;
+        foreach (BrainVariable argument in Brain.AllArguments) values[argument.Slot] = argument.Default;
+        (values[machine.Seed], values[machine.Result], Rule, remembersAction, Action) = (seed, 0, 0, false, 0);
     }
 
     /// <summary>The memory as a JSON object, which every runtime and all generated code can load.</summary>
@@ -141,20 +142,20 @@ public sealed class BrainRunner
         // A learned tree is all tests against constants and plain actions, and never leaves this method.
         Node node = start;
         double[] v = values;
+        v[machine.Dt] = (float)dt;
         while (node.Op == Op.Within)
         {
             double x = v[node.A];
             node = x <= node.High && x >= node.Low ? node.Next : node.Other;
         }
-        if (node.Op != Op.Choice) return Run(node, dt);
+        if (node.Op != Op.Choice) return Run(node);
         Rule = node.A;
         return Action = node.B;
     }
 
-    private int Run(Node node, float dt)
+    private int Run(Node node)
     {
         double[] v = values;
-        v[machine.Dt] = (float)dt;
         turn++;
         while (true)
         {
