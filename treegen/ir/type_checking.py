@@ -11,6 +11,7 @@ from treegen.ir.notation import name_text, type_text
 from treegen.ir.numbers import LARGEST_EXACT_INT, to_float32
 
 TOO_DEEP = f"an expression may nest at most {limits.MAX_EXPRESSION_DEPTH} deep: that is the limit"
+_COMMON_LEAVES = (ir.Ref, ir.Literal)
 
 
 class Malformed(TreegenError):
@@ -162,14 +163,16 @@ class TypeChecker:
             self._deepest = depth
             if depth > limits.MAX_EXPRESSION_DEPTH:
                 raise error(TOO_DEEP, span, "name a part of it with 'let'")
+        if isinstance(expr, _COMMON_LEAVES):
+            self._check_names(expr, context, depth, span)
+            return
         if isinstance(expr, ir.Fold):
             context = self.with_item(context, expr.item, expr.list, span)._replace(loops=context.loops + 1)
             self._note_loops(context.loops, span)
-        operands = ir.operands(expr)
-        for operand in operands:
+        for operand in ir.operands(expr):
             self._visit(operand, context, depth + 1)
         self._check_names(expr, context, depth, span)
-        if operands and (mistake := type_mistake(expr)):
+        if mistake := type_mistake(expr):
             raise error(mistake, span)
 
     def _check_names(self, expr: ir.Expr, context: Context, depth: int, span: Span | None) -> None:

@@ -83,6 +83,7 @@ def parse_expression(text: str, brain: ir.Brain, file: str = "<expression>") -> 
     scope.functions = {let.name: let for let in brain.lets if let.parameters}
     scope.values = {name: value.type for name, value in brain.values.items() if name not in scope.functions}
     scope.members, scope.lists = brain.numbers, brain.record_of
+    scope.member_names = {name for members in brain.numbers.values() for name in members}
     scope.unusable = {*scope.functions, *scope.lists}
     if "\n" in text or "\r" in text:
         raise error("an expression takes one line", Span(file, 1, 1))

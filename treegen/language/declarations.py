@@ -63,7 +63,7 @@ class Declarations:
 
         trees = self._each("block", tree)
         tests = self._each("test", lambda context, title, *steps: Tests(context, declared).test(title, steps))
-        return ir.numbered(replace(declared, trees=trees, tests=tests, claims=self._each("claim", _claim)))
+        return replace(declared, trees=trees, tests=tests, claims=self._each("claim", _claim))
 
     def _each(self, kind: str, make: Callable[..., _T]) -> tuple[_T, ...]:
         made = []
@@ -138,6 +138,7 @@ class Declarations:
                 number = int(context.constant(pin, ir.INT).value)
         earlier.pop(name.value, None)
         earlier[name.value] = number
+        self.scope.member_names.add(name.value)
         return number
 
     def _type(self, context: Expressions, name: Token, what: str) -> ir.Type:

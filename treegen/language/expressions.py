@@ -114,9 +114,9 @@ class Expressions(Names):
 
     def _pair(self, left: Node, right: Node, wanted: ir.Type | None, depth: int) -> tuple[ir.Expr, ir.Expr]:
         """Two values of one type. The one that cannot be a bare member goes first, to type the other."""
-        if is_name(left) and not wanted and not isinstance(self.type_of(left.value), ir.EnumType):
+        if not wanted and is_name(left) and left.value in self.scope.member_names:
             right_has_type = not is_name(right) or self.type_of(right.value)
-            if right_has_type and self.scope.owners(left.value):
+            if right_has_type and not isinstance(self.type_of(left.value), ir.EnumType):
                 second = self.resolve(right, None, depth)
                 return self.resolve(left, second.type, depth), second
         first = self.resolve(left, wanted, depth)

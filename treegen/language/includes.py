@@ -37,10 +37,10 @@ class File:
                 self._docs.setdefault(code_lines[at], []).append(comment[2:].removeprefix(" ").rstrip())
 
     def extent(self, node: Syntax) -> Span:
-        last: Syntax | Token = node
+        last = node.children[-1] or node.children[-2]
         while isinstance(last, Syntax):
             last = last.children[-1] or last.children[-2]
-        return self._source.extent(first_token(node).span, last.span)
+        return self._source.extent(node.first.span, last.span)
 
     def place(self, token: Token) -> dict[str, Any]:
         """The `span` and `doc` of the node that a token starts. A line's doc goes to the first to ask."""

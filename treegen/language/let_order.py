@@ -46,7 +46,7 @@ def _cycle(name: Token, is_function: bool, scope: Scope) -> Diagnostic:
 
 class _Uses:
     def __init__(self, lets: list[Declaration], scope: Scope) -> None:
-        self.members = {member for members in scope.members.values() for member in members}
+        self.members = scope.member_names
         self.actions = scope.members[ir.ACTION]
         self.functions = {let.name for let in lets if let.syntax.children[1]}
 

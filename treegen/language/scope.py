@@ -1,5 +1,6 @@
 """What resolving names has found so far: the declarations, the mistakes, and where each name stands."""
 
+from itertools import count
 from typing import Literal, NamedTuple, Self
 
 from treegen import ir
@@ -32,11 +33,13 @@ class Scope:
         self.lets: set[str] = set()  # with those that are not resolved yet
         self.functions: dict[str, ir.Let] = {}
         self.members: dict[ir.Type, dict[str, int]] = {ir.ACTION: {}}
+        self.member_names: set[str] = set()  # those of all the enums, and the actions
         self.records: dict[str, ir.Record] = {}
         self.lists: dict[str, ir.Record] = {}
         self.unusable: set[str] = set()  # declared values, to be passed over in silence if they failed
         self.problems: list[Diagnostic] = []
         self.has_skipped = False
+        self.rule_numbers = count(1)
         # Each name with its kind, its owner, and whether it is declared there.
         self.names: list[tuple[Token, Kind, str | Span, bool]] = []
 

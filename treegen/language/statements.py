@@ -10,7 +10,6 @@ from treegen.ir.notation import name_text
 from treegen.ir.validation import BLOCKS_TOO_DEEP
 from treegen.language.expressions import Expressions
 from treegen.language.grammar import Syntax
-from treegen.language.includes import first_token
 from treegen.language.names import Node
 from treegen.language.tokens import Token
 
@@ -45,7 +44,7 @@ class Statements:
         return ir.Act(action.name, tuple(self.declared.blank(each.type) for each in action.arguments))
 
     def _statement(self, node: Syntax, depth: int) -> ir.Statement:
-        place = self.file.place(first_token(node))
+        place = self.file.place(node.first)
         match node.data, node.children:
             case "simple", [result, then]:
                 return self._simple(result, then, place)
@@ -62,7 +61,7 @@ class Statements:
                     arms.append(
                         ir.Arm(self._listed(part, subject.type), self._body(part, depth), span=part.span)
                     )
-                return ir.Match(subject, tuple(arms), **place)
+                return ir.Match(subject, tuple(arms), self.declared.is_exhaustive(subject, arms), **place)
             case "choose", [_, period, *parts]:
                 return ir.Choose(self._options(parts, depth), self._number(period), **place)
             case "best", [_, *parts]:
@@ -82,19 +81,18 @@ class Statements:
         return ir.Sequence(tuple(steps), **place)
 
     def _simple(self, node: Syntax, then: Syntax | None, place: dict[str, Any]) -> ir.Statement:
-        token, actions = first_token(node), self.declared.action_named
-        note = self.file.note(token)
+        token, actions = node.first, self.declared.action_named
         match node.data, node.children:
             case "call", [name, *passed] if name.value in actions:
                 values = self._arguments(name, passed)
-                return ir.Act(name.value, values, then=self._then(then), note=note, **place)
+                return ir.Act(name.value, values, **self._rule(token, then), **place)
             case "keep", _:
-                return ir.Keep(then=self._then(then), note=note, **place)
+                return ir.Keep(**self._rule(token, then), **place)
             case "return", [_, Token() as name] if name.value in actions:
                 hint = f"an action decides by its name alone: {name_text(name.value)}"
                 raise self.mistake("'return' is for a brain that returns a float", token, hint)
             case "return", [_, value]:
-                return ir.Return(self.expressions.resolve(value), then=self._then(then), note=note, **place)
+                return ir.Return(self.expressions.resolve(value), **self._rule(token, then), **place)
             case "built_in_call", [_, name] if name.value != "pass":
                 raise self.mistake(f"there is no built-in statement '{name.value}'", name, "drop the dot")
         name, *passed = node.children[1:] if node.data == "built_in_call" else node.children
@@ -108,9 +106,13 @@ class Statements:
             raise self.mistake(f"{what}, so it takes no 'then'", then, hint)
         return statement
 
-    def _then(self, then: Syntax | None) -> tuple[ir.Assignment, ...]:
+    def _rule(self, token: Token, then: Syntax | None) -> dict[str, Any]:
+        number = next(self.expressions.scope.rule_numbers)
+        return {"then": self._then(then) if then else (), "number": number, "note": self.file.note(token)}
+
+    def _then(self, then: Syntax) -> tuple[ir.Assignment, ...]:
         assignments = []
-        for name, node in (each.children for each in then.children[1:]) if then else ():
+        for name, node in (each.children for each in then.children[1:]):
             with self.noting_mistakes():
                 value = self.expressions.resolve(
                     node, state_named(name, self.expressions, self.declared).type
