@@ -1,18 +1,21 @@
 // What test_browser.py runs inside a page.
 ({
-  setControls(values) {
-    values.forEach((value, index) => {
-      const control = document.getElementById(`value-${index}`), text = value === null ? "" : String(value);
-      const field = control.querySelector(`[type=radio][value="${text}"], select, [type=${text ? "number" : "checkbox"}]`);
-      if (field.type === "radio" || field.type === "checkbox") field.checked = true;
-      else field.value = text;
-      field.dispatchEvent(new Event("input", { bubbles: true }));
-    });
+  /** Sets the inputs, as the reference takes them. */
+  setInputs(given) {
+    for (const [at, value] of given.entries()) change(at, value, true, true);
+  },
+
+  steps: () => stepsOf(trace).map(({ text, depth, held, remark, values }) =>
+    [text, depth, held ?? null, remark, values.map(({ name, value }) => [name, value])]),
+
+  showsDecision() {
+    const [card, canvas] = [".decides .card", "#canvas"].map((each) => document.querySelector(each).getBoundingClientRect());
+    return card.left >= canvas.left && card.right <= canvas.right && card.top >= canvas.top && card.bottom <= canvas.bottom;
   },
 
   litPath() {
-    const lit = [...drawing.lit].filter((node) => node.card.classList.contains("lit") && node.statement !== null);
-    const rule = Number(document.querySelector(".decides").dataset.rule);
+    const lit = [...tree.drawing.lit].filter((node) => node.card.classList.contains("lit") && node.statement !== null);
+    const rule = Number(document.querySelector(".node.decides").dataset.rule);
     return { rule, statements: [...new Set(lit.map((node) => node.statement))] };
   },
 

@@ -1,9 +1,12 @@
 """Brains and rows that the tests of pictures and explanations share."""
 
+import math
+from pathlib import Path
+
 import numpy as np
 
 from treegen import ir
-from treegen.batch import replay
+from treegen.batch import load_python, replay
 from treegen.ir.notation import name_text
 from treegen.views.pictures.tally import Rows, gather
 
@@ -39,6 +42,8 @@ tree combat:
     elif ammo > 0 and distance <= 12:
         attack
 """
+
+HEALER = (Path(__file__).parents[2] / "examples/healer.tgen").read_text(encoding="utf-8")
 
 RANGER = """\
 brain Ranger
@@ -108,17 +113,82 @@ def balanced(leaves):
     )
 
 
-def random_columns(brain, size, random):
-    def column(input):
-        if input.type in ir.NUMERIC:
-            values = random.integers(-4, 7, size) / (2 if input.type is ir.FLOAT else 1)
-        else:
-            values = random.choice(
-                list(brain.numbers.get(input.type, {"false": 0, "true": 1}).values()), size
-            )
-        return np.where(input.optional & (random.random(size) < 0.2), np.nan, values)
+def _random_value(brain, declared, random):
+    if declared.optional and random.random() < 0.2:
+        return math.nan
+    if declared.type in ir.NUMERIC:
+        return int(random.integers(-4, 7)) / (2 if declared.type is ir.FLOAT else 1)
+    return float(random.choice(list(brain.numbers.get(declared.type, {"false": 0, "true": 1}).values())))
 
-    return {input.name: column(input) for input in brain.inputs}
+
+def random_values(brain, random):
+    """Inputs as the reference takes them."""
+
+    def drawn(declared):
+        return {each.name: _random_value(brain, each, random) for each in declared}
+
+    lists = {
+        name: [drawn(record.fields) for _ in range(random.integers(4))]
+        for name, record in brain.record_of.items()
+    }
+    return drawn(brain.inputs) | lists
+
+
+def random_columns(brain, size, random):
+    rows = [random_values(brain, random) for _ in range(size)]
+    columns = {each.name: np.array([row[each.name] for row in rows]) for each in brain.inputs}
+    for name, record in brain.record_of.items():
+        columns[name] = np.array([len(row[name]) for row in rows], np.int32)
+        for field in record.fields:
+            padded = [
+                [item[field.name] for item in row[name]] + [math.nan] * (3 - len(row[name])) for row in rows
+            ]
+            columns[f"{name}.{field.name}"] = np.array(padded)
+    return columns
+
+
+def record_play(brain, folder, seed, size=60, npcs=3):
+    """Plays the generated Python with a recorder, as a game would: it starts in mid-life, and changes params
+    and states as it goes. Gives the file, and each row's rule."""
+    module, names = load_python(brain)
+    random = np.random.default_rng(seed)
+
+    def typed(declared, number):
+        if math.isnan(number):
+            return None
+        return {ir.FLOAT: float, ir.BOOL: bool}.get(declared.type, int)(number)
+
+    def arguments(npc):
+        values = random_values(brain, random)
+        for name, record in brain.record_of.items():
+            make = getattr(module, names.records[record.name])
+            values[name] = [make(*[typed(f, item[f.name]) for f in record.fields]) for item in values[name]]
+        values |= {each.name: typed(each, values[each.name]) for each in brain.inputs}
+        for owner, fields, declared in (
+            ("params", names.params, brain.params),
+            ("memory", names.states, brain.states),
+        ):
+            for each in (each for each in declared if random.random() < 0.1):
+                value = _random_value(brain, ir.Input(each.name, each.type), random)
+                setattr(npc[owner], fields[each.name], typed(each, value))
+        time = {"dt": float(random.choice([0, 0.1, 0.7, 2]))} if brain.has_memory else {}
+        return [values[each.name] for each in brain.all_inputs], npc | time
+
+    players = [
+        ({"memory": module.Memory(seed=12345 + n)} if brain.has_memory else {})
+        | ({"params": module.Params()} if brain.params else {})
+        for n in range(npcs)
+    ]
+    rules = []
+    with module.Recorder(folder) as recorder:
+        for row in range(-10, size):
+            number = int(random.integers(npcs))
+            inputs, named = arguments(players[number])
+            if row < 0:
+                module.decide(*inputs, **named)
+            else:
+                rules.append(recorder.decider(f"npc {number}")(*inputs, **named).rule)
+    return recorder.path, rules
 
 
 def random_evidence(brain, seed, size=60):

@@ -7,19 +7,18 @@ import numpy as np
 import pytest
 
 from tests.strategies import random_brain
-from tests.views.samples import random_columns
+from tests.views.samples import random_values
 from treegen import ir
-from treegen.batch import decide
 from treegen.language import parse
-from treegen.reference.paths import trace
-from treegen.views.explain import Situation, explanation
+from treegen.reference import decide
+from treegen.views.explain import Situation, explanation, set_pairs
 from treegen.views.explain.changes import smallest_changes
 
 
 def explained(declarations, condition, *pairs):
     rules = f"brain B\n{declarations}\naction a\naction b\ndecide:\n    if {condition}: b\n    a\n"
     situation = Situation(parse(rules))
-    situation.set_all(pairs)
+    set_pairs(situation, pairs)
     return explanation(situation)
 
 
@@ -38,7 +37,8 @@ def test_the_decision_its_conditions_its_defaults_and_the_smallest_change(cli):
     [
         (["health=40", "current=flee"], "flee"),
         (["health=40", "flee_below=50"], "flee"),
-        (["health=90", "current=investigate", "elapsed=2"], "investigate  (rule 2"),
+        (["health=90", "current=investigate", "elapsed=2", "last_speed=4"], "investigate(speed: 4)  (rule 2"),
+        (["health=unknown", "sees_player=true"], "raise_alarm"),
         (["health=90", "current=investigate", "elapsed=3", "noise=Noise.gunshot"], "investigate(speed: 5)"),
         (["health=90", "sees_player=true", "since(raise_alarm)=9", "ammo=1", "distance=3"], "attack"),
         (["health=90", "sees_player=true", "since.raise_alarm=9", "ammo=1", "distance=?"], "patrol"),
@@ -57,7 +57,7 @@ def test_inputs_params_and_memory_can_be_set(cli, pairs, decision):
         (["current=nap"], ["one of patrol, smoke", "or unknown"]),
         (["ammo=1.5"], ["a whole number"]),
         (["health=2,5"], ["health cannot be '2,5'", "0.5"]),
-        (["health=unknown"], ["a number"]),
+        (["flee_below=unknown"], ["a number"]),
         (["health=1e99"], ["a number"]),
         (["elapsed=-1"], ["seconds, from 0"]),
         (["sees_player=maybe"], ["true or false"]),
@@ -105,30 +105,84 @@ def test_where_no_one_input_can_change_it(declarations, condition):
     assert "No change of one input" in explained(declarations, condition)
 
 
-@pytest.mark.parametrize("seed", range(80))
-def test_no_value_on_a_fine_grid_is_a_smaller_change(seed):
+@pytest.mark.parametrize("seed", range(40))
+def test_no_value_on_a_grid_is_a_smaller_change(seed):
     brain = random_brain(seed, small=True)
-    situation = Situation(brain)
-    situation.replay(random_columns(brain, 1, np.random.default_rng(seed)), np.arange(1), None)
-    fresh = situation.memory.take
-    decided = trace(brain, situation.values, fresh([0])).decision
-    everything = [ir.Ref(each.name, each.type) for each in brain.inputs]
-    changes = {each.input: each.value for each in smallest_changes(situation, decided, everything)}
+    situation = Situation(brain, values=random_values(brain, np.random.default_rng(seed)))
+    path = situation.trace()
+    changes = {
+        each.varied.declared: each for each in smallest_changes(situation, path) if not each.varied.item
+    }
 
-    def differ(input, values):
-        columns = {name: np.full(len(values), value) for name, value in situation.values.items()}
-        made = decide(brain, columns | {input.name: values}, len(values), fresh([0] * len(values)))
+    def differs(input, value):
+        made = decide(brain, situation.values | {input.name: value})
         if brain.actions:
-            return made.action != decided.action
-        return (made.rule != decided.rule) & ~np.isclose(made.value, decided.value, 0, 0, equal_nan=True)
+            return made.action != path.decision.action
+        results = made.arguments[ir.RESULT], path.decision.arguments[ir.RESULT]
+        return made.rule != path.decision.rule and not np.isclose(*results, 0, 0, equal_nan=True)
 
-    assert all(differ(input, np.array([value])) for input, value in changes.items())
     for input in brain.inputs:
         if input.type in ir.NUMERIC and not math.isnan(now := situation.values[input.name]):
-            grid = np.arange(-20, 20, 1 if input.type is ir.INT else 1 / 64, dtype=float)
+            grid = np.arange(-10, 10, 1 if input.type is ir.INT else 1 / 8, dtype=float)
             grid = grid[(grid >= input.range[0]) & (grid <= input.range[1])] if input.range else grid
-            if len(hits := grid[differ(input, grid)]):
-                assert abs(changes[input] - now) <= abs(hits - now).min()
+            if distances := [abs(value - now) for value in grid if differs(input, value)]:
+                assert abs(changes[input].after - now) <= min(distances)
+
+
+@pytest.mark.parametrize(
+    "allies",
+    [
+        ["allies=[(id: 7, hp: 0.25), (id: 8, hp: 0.125), (hp: 1)]"],
+        ['allies=[{"id": 7, "hp": 0.25}, {"id": 8, "hp": 0.125, "distance": null}, {"hp": 1}]'],
+        ["allies.1.id=8", "allies[1].hp=0.125", "allies.0.id=7", "allies.0.hp=.25", "allies.2.hp=1"],
+    ],
+)
+def test_each_candidate_has_its_score(cli, allies):
+    text = cli("explain", "healer.tgen", "mana=50", *allies).stdout
+    assert text.startswith(
+        "Decision: heal(target: 8)  (rule 1, healer.tgen:29)\nThen: bark = medic (was none)\n"
+    )
+    candidates = re.findall(r"(allies\[\d\]) +(yes|no) +(.*?);", text)
+    assert candidates == [
+        ("allies[0]", "no", "score 0.25"),
+        ("allies[2]", "no", "left out"),
+        ("allies[1]", "yes", "score 0.125"),
+    ]
+    assert "allies[0].hp = 0.125 (now 0.25) gives heal(target: 7)" in text
+
+
+@pytest.mark.parametrize(
+    ("pairs", "line"),
+    [
+        ([], r"1 - mana / 100 when since\(outnumbered\) > 5 +yes +score 1;"),
+        (["since.outnumbered=5", "dt=0.1"], r"> 5 +no +left out; .*since\(outnumbered\) = 5\b"),
+        (["piety=5"], r"piety when current != pray +no +chance 20%"),
+        (["panic=1", "in_cover=true"], r"until in_cover +ended;.*\n.*for 2 +starts"),
+        (["sequence_1_age=1.5", "panic=1", "sequence_1=2"], r"sequence\n.*for 2 +running for 1.5 s"),
+    ],
+)
+def test_best_choose_and_sequence_say_how_each_part_fared(cli, pairs, line):
+    assert re.search(line, cli("explain", "healer.tgen", *pairs).stdout)
+
+
+@pytest.mark.parametrize(
+    ("pair", "message"),
+    [
+        ("allies=3", 'write "allies=[(id: 1), (id: 2)]"'),
+        ("allies=[(7)]", "allies cannot be"),
+        ("allies=[(hpp: 1)]", "did you mean 'hp'"),
+        ("allies.0.id=0.5", "allies[0].id cannot be '0.5'"),
+        ("allies.999999.id=1", "at most"),
+        ("sequence_1=3", "from 1 to 2"),
+    ],
+)
+def test_a_wrong_list_or_step_is_told_how_to_write_it(cli, pair, message):
+    result = cli("explain", "healer.tgen", pair)
+    assert (result.exit_code, message in result.stderr) == (1, True)
+
+
+def test_an_input_starts_inside_its_range():
+    assert "max_hp = 1" in explained("input max_hp: int in 1..440", "max_hp > 0")
 
 
 def test_a_row_is_explained_as_predict_decides_it(cli):

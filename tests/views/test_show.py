@@ -98,6 +98,9 @@ def test_only_its_own_files_are_overwritten(cli, suffix):
         (["guard.tgen", "-o", "x.png"], 2, ".html, .svg, .dot, .md"),
         (["ranger.tgen", "--target", "did"], 2, "--data and --target"),
         (["ranger.tgen", "--data", "ranger.csv", "--target", "dud"], 1, "did you mean 'did'"),
+        (["ranger.tgen", "--replay", "ranger.csv"], 2, "needs a page"),
+        (["ranger.tgen", "--serve", "-o", "x.html"], 2, "writes nothing"),
+        (["none.tgen", "--serve"], 1, "none.tgen"),
         (["none.tgen"], 1, "none.tgen"),
     ],
 )
@@ -155,5 +158,5 @@ def test_a_notebook_drawing_shares_nothing_with_its_neighbours(cli):
 def test_drawing_without_a_table_loads_no_numpy(examples, tmp_path):
     command = [sys.executable, "-X", "importtime", "-m", "treegen", "show", examples / "guard.tgen"]
     result = subprocess.run([*command, "-o", tmp_path / "x.html"], capture_output=True, text=True, check=True)
-    assert "pictures.page" in result.stderr
+    assert "page.rendering" in result.stderr
     assert "numpy" not in result.stderr

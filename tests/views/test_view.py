@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.strategies import random_brain
-from tests.views.samples import GUARD, random_evidence
+from tests.views.samples import GUARD, HEALER, random_evidence
 from treegen.api.showing import FORMATS, picture_of
 from treegen.batch import decide
 from treegen.language import parse
@@ -35,6 +35,28 @@ def test_leaves_hold_the_rows_that_the_interpreter_gives_their_rule(seed):
     }
     assert all(render(picture_of(brain)._replace(view=view)) for render in FORMATS.values())
     assert terminal.render(view, colour=True)
+
+
+def test_the_terminal_tree_has_every_statement():
+    assert terminal.render(view_of(parse(HEALER))).splitlines()[1:] == [
+        "├─ pick a in allies where a.hp < heal_below lowest a.hp",
+        "│  └─ found",
+        "│     ├─ if mana >= 30 → heal(target: a.id) then bark = medic",
+        "│     ├─ else if potions > 0 → drink then potions = potions - 1",
+        "│     └─ else → go to A",
+        "├─ else (A) if panic > 0.8",
+        "│  ├─ sequence",
+        "│  │  ├─ 1. until in_cover → hide",
+        "│  │  └─ 2. for 2 → pray",
+        "│  └─ else → go to B",
+        "├─ else (B) pick f in foes highest threat(f.hp, f.distance)",
+        "│  └─ found → attack(target: f.id)",
+        "└─ else choose every 0",
+        "   ├─ piety when current != pray → pray",
+        "   └─ 20 → best",
+        "      ├─ 1 - mana / 100 when since(outnumbered) > 5 → rest",
+        "      └─ 0.3 → follow",
+    ]
 
 
 def test_rows_that_fall_through_a_shared_tree_are_counted_at_each_call():

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from treegen import ir
+from treegen.api.recording import bind_recording, recorded_memories
 from treegen.batch import Decisions, Visitor, replay
 from treegen.diagnostics import Diagnostic, Span
-from treegen.tables import ReadOptions, Table, bind, read_table
+from treegen.tables import ReadOptions, Table, read_table
 
 _CANONICAL_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
@@ -30,7 +31,7 @@ def decide_rows(
     brain: ir.Brain, table: Table, seed: int = 0, visit: Visitor | None = None
 ) -> tuple[Decisions, list[Diagnostic]]:
     """Each row's decision, with timelines replayed, and the notices that are not in `table.notices`."""
-    columns, notices = bind(table, brain)
+    columns, notices = bind_recording(table, brain)
     if brain.has_memory and table.runs is None:
         notices.append(
             Diagnostic(
@@ -43,7 +44,8 @@ def decide_rows(
     elif brain.has_memory and table.dt is None:
         message = "the table has _run but no _dt column, so no time passes between rows"
         notices.append(Diagnostic(message, Span(table.name), severity="notice"))
-    return replay(brain, columns, table.size, table.runs, table.dt, seed, visit), notices
+    memories = recorded_memories(table) if brain.has_memory else {}
+    return replay(brain, columns, table.size, table.runs, table.dt, seed, visit, memories), notices
 
 
 def predict(

@@ -7,31 +7,68 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from treegen import ir
-from treegen.diagnostics import Diagnostic
+from treegen.diagnostics import Diagnostic, Span, error
 from treegen.project.files import write_files
 from treegen.project.marks import sealed_pictures
-from treegen.views.pictures import graphs, page
+from treegen.views.page import rendering
+from treegen.views.page.controls import Spread
+from treegen.views.page.kinds import Json
+from treegen.views.page.report import Report
+from treegen.views.pictures import graphs
 from treegen.views.pictures import svg as drawing
-from treegen.views.pictures.controls import Spread
 from treegen.views.pictures.view import View, view_of
 
 if TYPE_CHECKING:
     from treegen.batch import Columns, Decisions, Visitor
-    from treegen.tables import Table
+    from treegen.tables import ReadOptions, Table
 
 
 class Picture(NamedTuple):
     view: View
-    report: page.Report | None = None
+    report: Report | None = None
     notices: tuple[Diagnostic, ...] = ()
+    recording: Json | None = None
 
 
 FORMATS: dict[str, Callable[[Picture], str]] = {
-    ".html": lambda picture: page.render(picture.view, picture.report),
+    ".html": lambda picture: rendering.render(picture.view, picture.report, picture.recording),
     ".svg": lambda picture: drawing.render(picture.view),
     ".dot": lambda picture: graphs.dot(picture.view),
     ".md": lambda picture: graphs.mermaid(picture.view),
 }
+
+
+class Sources(NamedTuple):
+    """What `treegen show` draws from."""
+
+    rules: str
+    data: str | None
+    replay: str | None
+    target: str | None
+    seed: int
+    options: ReadOptions
+
+    def picture(self, brain: ir.Brain, *, with_report: bool) -> Picture:
+        if self.replay:
+            from treegen.api.replaying import rows_for_page
+
+            rows, notices = rows_for_page(brain, newest_recording(self.replay), self)
+            return Picture(view_of(brain), None, notices, rows)
+        if self.data and self.target:
+            from treegen.tables import read_table
+
+            table = read_table(self.data, self.options, brain=brain, target=self.target)
+            return picture_with_rows(brain, table, self.target, self.seed, with_report=with_report)
+        return picture_of(brain)
+
+
+def newest_recording(path: str) -> str:
+    """The Unity recorder starts a file for each play, so a folder stands for the latest."""
+    if not Path(path).is_dir():
+        return path
+    if not (files := [each for each in Path(path).glob("*.csv") if each.is_file()]):
+        raise error("there is no recording in this folder yet", Span(path))
+    return str(max(files, key=lambda each: (each.stat().st_mtime_ns, each.name)))
 
 
 def svg(brain: ir.Brain) -> str:
@@ -47,13 +84,13 @@ def picture_with_rows(
 ) -> Picture:
     """Only the page shows the report."""
     from treegen.api.prediction import decide_rows
+    from treegen.api.recording import bind_recording
     from treegen.learn.evaluation import Evaluator, recorded_outcomes
-    from treegen.tables import bind
-    from treegen.views.pictures.tally import Rows, gather
+    from treegen.views.pictures.tally import Rows, errors_by_rule, gather
 
     column = table.column(target)
     recorded = recorded_outcomes(brain, table, column)
-    columns, _ = bind(table, brain)
+    columns, _ = bind_recording(table, brain)
     scorer = Evaluator(brain, table, column) if with_report else None
     notices: list[Diagnostic] = []
 
@@ -66,7 +103,12 @@ def picture_with_rows(
     report = None
     if scorer:
         evaluation = scorer.evaluation(decisions)
-        report = page.Report(evaluation.scores, evaluation.importance, _spreads(brain, columns))
+        report = Report(
+            evaluation.scores,
+            evaluation.importance,
+            _spreads(brain, columns),
+            *errors_by_rule(rows, decisions),
+        )
     return Picture(view_of(brain, evidence), report, (*table.notices, *notices, *recorded.notices))
 
 
@@ -81,7 +123,7 @@ def _spreads(brain: ir.Brain, columns: Columns) -> dict[str, Spread]:
 
     spreads = {}
     for name, column in columns.items():
-        if len(values := column[np.isfinite(column)].astype(np.float64)):
+        if name in brain.values and len(values := column[np.isfinite(column)].astype(np.float64)):
             middle = float(np.quantile(values, 0.5, method="lower"))
             if brain.values[name].type not in ir.NUMERIC:
                 distinct, counts = np.unique(values, return_counts=True)

@@ -7,13 +7,10 @@ from typing import TYPE_CHECKING
 import click
 
 from treegen.cli.table_options import table_options
-from treegen.diagnostics import Span, counted, error
 from treegen.project.loading import load_ir
 
 if TYPE_CHECKING:
-    from treegen import ir
-    from treegen.tables import ReadOptions, Table
-    from treegen.views.explain import Situation
+    from treegen.tables import ReadOptions
 
 
 @click.command("explain")
@@ -21,13 +18,15 @@ if TYPE_CHECKING:
 @click.argument("pairs", metavar="[NAME=VALUE]...", nargs=-1)
 @click.option("--data", metavar="DATA", help="A table to take the values from. NAME=VALUE overrides them.")
 @click.option("--row", type=click.IntRange(1), metavar="N", help="The row of DATA, counted under the header.")
-@click.option("--seed", type=int, default=0, help="Seeds `choose`, as it does for `predict`.")
+@click.option("--target", metavar="COL", help="The column of recorded decisions, if it is not `action`.")
+@click.option("--seed", type=int, default=0, help="Seeds the draws, as it does for `predict`.")
 @table_options
 def command(
     rules: str,
     pairs: tuple[str, ...],
     data: str | None,
     row: int | None,
+    target: str | None,
     seed: int,
     read_options: ReadOptions,
 ) -> None:
@@ -35,46 +34,22 @@ def command(
 
     It shows the conditions that led there, and the smallest change that decides otherwise.
 
-    NAME is an input, a param, or memory: current, elapsed or since.ACTION.
+    NAME is an input, a param, a state, or memory such as current, elapsed or since.ACTION.
     """
-    from treegen.views.explain import Situation, explanation
+    from treegen.reference import Memory
+    from treegen.views.explain import Situation, explanation, set_pairs
 
     if (data is None) != (row is None):
         raise click.UsageError("--data and --row go together: a table, and the row of it to explain")
     brain = load_ir(rules)
     heading = ""
     if data is None or row is None:
-        situation = Situation(brain, seed)
+        situation = Situation(brain, Memory(seed % 2**32))
     else:
-        from treegen.tables import read_table
+        from treegen.api.explaining import recorded_row
 
-        table = read_table(data, read_options, brain=brain)
-        situation = _situation_in_row(brain, table, row - 1, seed)
-        heading = f"Row {row:,}: {table.place(row - 1)}\n\n"
-    situation.set_all(pairs)
+        situation, heading = recorded_row(brain, data, read_options, row - 1, seed, target)
+    set_pairs(situation, pairs)
     for notice in situation.notices:
         click.echo(str(notice), err=True)
     click.echo(heading + explanation(situation), nl=False)
-
-
-def _situation_in_row(brain: ir.Brain, table: Table, row: int, seed: int) -> Situation:
-    """The NPC that `predict` has at this row, with its seed and the memory of its run's earlier rows."""
-    import numpy as np
-
-    from treegen.tables import bind
-    from treegen.views.explain import Situation
-
-    if row >= table.size:
-        raise error(
-            f"there is no row {row + 1:,}: the table has {counted(table.size, 'row')}", Span(table.name)
-        )
-    columns, notices = bind(table, brain)
-    if table.runs is None:
-        run, rows = row, np.array([row])
-    else:
-        run = int(table.runs[row])
-        rows = np.flatnonzero(table.runs[: row + 1] == run)
-    situation = Situation(brain, seed + run)
-    situation.replay(columns, rows, table.dt)
-    situation.notices += [*table.notices, *notices]
-    return situation

@@ -15,10 +15,8 @@ class Headers:
         values = [*self.inputs, *(each.name for each in brain.params)]
         taken = Scope([*own, *self.inputs.values(), *values, *map(snake, values)])
         self.result = taken.claim("value" if brain.returns_float else "action")
-        self.arguments = {
-            name: f"{self.result}.{name}" if name in taken or snake(name) in taken else name
-            for name in brain.arguments
-        }
+        # With its bare name, an argument would look to the trainer like an input that tells the action.
+        self.arguments = {name: taken.claim(f"{self.result}.{name}") for name in brain.arguments}
 
     @property
     def all(self) -> list[str]:

@@ -1,161 +1,111 @@
-"""One NPC's inputs, params and memory, set from `name=value` texts or from a row of a table."""
+"""One NPC just before a decision: its inputs, params and memory, and what each can be called."""
 
 import math
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from typing import TypeVar
-
-import numpy as np
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple
 
 from treegen import ir
-from treegen.arrays import Array
-from treegen.batch import Columns, Memory, memory_after
-from treegen.diagnostics import Diagnostic, caseless, did_you_mean, error, listing
-from treegen.ir.notation import expression_text, name_text, number_text
-from treegen.ir.numbers import INT_MAX, INT_MIN, to_float32
-from treegen.reference.paths import shown, starting_values
-
-Setting = ir.Ref | ir.Current | ir.Timer
-_Meaning = TypeVar("_Meaning")
-
-_BOOLS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0, "1": 1.0, "0": 0.0}
-_UNKNOWN = dict.fromkeys(["unknown", "?", ""], math.nan)
-_MOST_LISTED = 60
+from treegen.core.memory import MemorySlots
+from treegen.diagnostics import Diagnostic
+from treegen.ir.notation import expression_text, name_text
+from treegen.reference import Held, Memory
+from treegen.reference.paths import Path, trace
 
 
+class Setting(NamedTuple):
+    """One value that a user can give."""
+
+    name: str
+    type: ir.Type
+    store: Callable[[float], None]
+    read: ir.Expr | None = None  # how the rules read it
+    spellings: tuple[str, ...] = ()  # backticks and brackets mean something to a shell
+    range: ir.Range | None = None  # a value outside it gets a notice
+    limits: ir.Range | None = None  # and one outside these is refused
+    is_seconds: bool = False
+
+
+@dataclass
 class Situation:
-    def __init__(self, brain: ir.Brain, seed: int = 0) -> None:
-        self.brain = brain
-        self.values = starting_values(brain)
-        self.memory = Memory.fresh(brain, seed % 2**32)
-        self.given: set[Setting] = set()
-        self.notices: list[Diagnostic] = []
-        remembered: list[Setting] = [ir.Timer(action) for action in brain.timed_actions]
-        if brain.has_memory:
-            remembered[:0] = [ir.Timer(None)] if brain.returns_float else [ir.Current(), ir.Timer(None)]
-        declared: tuple[ir.Input | ir.Param, ...] = (*brain.inputs, *brain.params)
-        self.settings: dict[str, Setting] = {expression_text(each, brain): each for each in remembered}
-        self.settings = {
-            name_text(each.name): ir.Ref(each.name, each.type) for each in declared
-        } | self.settings
+    brain: ir.Brain
+    memory: Memory = field(default_factory=Memory)
+    values: dict[str, Any] = field(default_factory=dict)  # as the reference takes them
+    dt: float = 0.0
+    given: set[str] = field(default_factory=set)  # the names of settings
+    notices: list[Diagnostic] = field(default_factory=list)
 
-    def replay(self, columns: Columns, rows: Array, dt: Array | None) -> None:
-        """Takes the values of the last of some rows, and the memory that the others leave."""
-        dt = np.zeros(rows[-1] + 1) if dt is None else dt
-        self.memory = memory_after(self.brain, columns, rows[:-1], dt, self.memory)
-        self.memory.pass_time(dt[rows[-1]])
-        for name, column in columns.items():
-            type, value = self.brain.values[name].type, float(column[rows[-1]])
-            self.values[name] = to_float32(value) if type is ir.FLOAT else value
-            self.given.add(ir.Ref(name, type))
-        if len(rows) > 1:
-            self.given.update(each for each in self.settings.values() if not isinstance(each, ir.Ref))
+    def trace(self) -> Path:
+        return trace(self.brain, self.values, self.memory.copy(), self.dt)
 
-    def set_all(self, pairs: Iterable[str]) -> None:
-        names = {
-            name: setting for text, setting in self.settings.items() for name in _spellings(text, setting)
-        }
-        seen: set[Setting] = set()
-        for pair in pairs:
-            setting, text = self._split(pair, names)
-            name = expression_text(setting, self.brain)
-            if setting in seen:
-                raise error(f"{name} is given twice")
-            seen.add(setting)
-            self._store(setting, self._number(name, setting, text))
-        self.given |= seen
+    def settings(self) -> list[Setting]:
+        """All but the fields of items. They are stored in this order, since a timer depends on `dt`."""
+        brain = self.brain
+        own = [self._declared(each) for each in brain.values.values() if not isinstance(each, ir.Let)]
+        taken = {*brain.values, *brain.record_of}
+        return own + [each for each in self._remembered() if each.name not in taken]
 
-    def _split(self, pair: str, names: Mapping[str, Setting]) -> tuple[Setting, str]:
-        cuts = [at for at, char in enumerate(pair) if char in "=＝"]
-        for cut in cuts:  # a name may itself hold an equals sign
-            if setting := _looked_up(pair[:cut], names):
-                return setting, pair[cut + 1 :]
-        name = (pair[: cuts[0]] if cuts else pair).strip()
-        allowed = f"you can set {listing(self.settings, _MOST_LISTED) or 'nothing: this brain has no inputs'}"
-        if not cuts:
-            raise error(
-                f"'{pair}' is not of the form name=value", hint=f"put no spaces around '='\n{allowed}"
-            )
-        if name in self.brain.values:
-            raise error(f"'{name}' is a let, which the rules work out for themselves", hint=allowed)
-        hint = "\n".join(filter(None, [did_you_mean(name, names), allowed]))
-        raise error(f"{self.brain.name} has no input or param '{name}'", hint=hint)
+    def item_field(self, list: str, position: int, field: ir.Input) -> Setting:
+        def store(number: float) -> None:
+            items = self.values.setdefault(list, [])
+            items += [{} for _ in range(len(items), position + 1)]
+            items[position][field.name] = number
 
-    def _number(self, name: str, setting: Setting, text: str) -> float:
-        declared = self.brain.values[setting.name] if isinstance(setting, ir.Ref) else None
-        is_optional = isinstance(setting, ir.Current) or (
-            isinstance(declared, ir.Input) and declared.optional
-        )
-        words = self._words(setting.type)
-        number = _looked_up(text, words)
-        if number is None and is_optional:
-            number = _looked_up(text, _UNKNOWN)
-        if number is None and setting.type in ir.NUMERIC:
-            number = _parsed(text, setting)
-        if number is None:
-            allowed = f"it takes {self._allowed(setting)}" + (", or unknown" if is_optional else "")
-            hint = "\n".join(filter(None, [did_you_mean(text, words), allowed]))
-            raise error(f"{name} cannot be '{text}'", hint=hint)
-        ends = declared.range if isinstance(declared, ir.Input | ir.Param) else None
-        if ends and (number < ends[0] or number > ends[1]):
-            message = f"{name} = {shown(self.brain, setting.type, number)} is outside its range"
-            self.notices.append(
-                Diagnostic(f"{message}, {'..'.join(map(number_text, ends))}", severity="notice")
-            )
-        return number
+        name = f"{name_text(list)}[{position}].{name_text(field.name)}"
+        return Setting(name, field.type, store, range=field.range)
 
-    def _words(self, type: ir.Type) -> Mapping[str, float]:
-        if type is ir.BOOL:
-            return _BOOLS
-        numbers = self.brain.numbers.get(type, {})
-        owner = type.name if isinstance(type, ir.EnumType) else "action"
-        spelled = {text: numbers[name] for name in numbers for text in (name_text(name), f"{owner}.{name}")}
-        return spelled | numbers
+    def _declared(self, value: ir.Input | ir.Param | ir.State) -> Setting:
+        values = self.memory.states if isinstance(value, ir.State) else self.values
+        store, read = partial(values.__setitem__, value.name), ir.Ref(value.name, value.type)
+        return Setting(name_text(value.name), value.type, store, read, (value.name,), value.range)
 
-    def _allowed(self, setting: Setting) -> str:
-        if isinstance(setting, ir.Timer):
-            return "a number of seconds, from 0" + (", or inf for never" if setting.action else "")
-        if setting.type in self.brain.numbers:
-            return "one of " + listing(self.brain.numbers[setting.type], _MOST_LISTED)
-        if setting.type is ir.INT:
-            return f"a whole number from {INT_MIN} to {INT_MAX}"
-        return "true or false" if setting.type is ir.BOOL else "a number such as 20 or 0.5"
+    def _remembered(self) -> Iterator[Setting]:
+        brain, memory = self.brain, self.memory
+        if not brain.has_memory:
+            return
+        slots = MemorySlots(brain, brain.reads_with_claims)
+        if ir.Dt() in brain.reads:
+            yield _seconds("dt", partial(setattr, self, "dt"), ir.Dt())
+        if brain.actions:
+            yield Setting("current", ir.ACTION, self._set_current, ir.Current())
+        for name, slot in slots.arguments.items() if brain.keeps else ():
+            yield Setting(slot.name, brain.results[name], partial(self._set_argument, name))
+        yield _seconds("elapsed", self._set_elapsed, ir.Timer(None))
+        if ir.Streak() in brain.reads:
+            store = partial(setattr, memory, "streak")
+            yield Setting("streak", ir.INT, store, ir.Streak(), limits=(0, math.inf))
+        for timer in filter(brain.reads.__contains__, slots.since):
+            inner = timer.action if isinstance(timer, ir.Timer) else expression_text(timer.condition, brain)
+            setting = _seconds(expression_text(timer, brain), partial(self._set_since, timer), timer)
+            yield setting._replace(spellings=(f"since({inner})", f"since.{inner}"))
+        for id, slot in slots.parts.items():
+            parts = len(ir.parts(brain.statements[id]))
+            yield Setting(slot.name, ir.INT, partial(self._set_part, id), limits=(1, parts))
+            if id in slots.ages:
+                yield _seconds(slots.ages[id].name, partial(self._set_age, id))
 
-    def _store(self, setting: Setting, number: float) -> None:
-        if isinstance(setting, ir.Ref):
-            self.values[setting.name] = float(number)
-        elif isinstance(setting, ir.Current):
-            numbers = [action.number for action in self.brain.actions]
-            self.memory.current[0] = numbers.index(int(number)) if number in numbers else -1
-        else:
-            (self.memory.elapsed if setting.action is None else self.memory.since[setting.action])[0] = number
+    def _set_current(self, number: float) -> None:
+        self.memory.current = next((each.name for each in self.brain.actions if each.number == number), None)
+
+    def _set_argument(self, name: str, number: float) -> None:
+        self.memory.arguments[name] = number
+        if self.brain.returns_float:
+            self.memory.current = ir.RESULT
+
+    # A timer is given as the rules see it, and the decision will add `dt` to what is stored.
+    def _set_elapsed(self, seconds: float) -> None:
+        self.memory.elapsed = seconds - (0 if self.memory.current is None else self.dt)
+
+    def _set_since(self, timer: ir.Timer | ir.Since, seconds: float) -> None:
+        self.memory.since[timer] = seconds - self.dt
+
+    def _set_age(self, id: int, seconds: float) -> None:
+        self.memory.held[id] = Held(self.memory.held.get(id, Held(0, 0)).part, seconds - self.dt)
+
+    def _set_part(self, id: int, number: float) -> None:
+        self.memory.held[id] = Held(int(number) - 1, -self.dt)
 
 
-def _spellings(text: str, setting: Setting) -> list[str]:
-    """Backticks and brackets mean something to a shell, so each name has a spelling without them."""
-    if isinstance(setting, ir.Timer) and setting.action is not None:
-        return [text, f"since({setting.action})", f"since.{setting.action}"]
-    return [text, setting.name] if isinstance(setting, ir.Ref) else [text]
-
-
-def _looked_up(text: str, meanings: Mapping[str, _Meaning]) -> _Meaning | None:
-    """The exact word, or else the only one that differs just in letter case, width or padding."""
-    if text in meanings:
-        return meanings[text]
-    alike = {meaning for word, meaning in meanings.items() if _folded(word) == _folded(text)}
-    return alike.pop() if len(alike) == 1 else None
-
-
-def _folded(text: str) -> str:
-    return caseless(text).strip()
-
-
-def _parsed(text: str, setting: Setting) -> float | None:
-    with suppress(ValueError):
-        number = float(_folded(text))
-        if isinstance(setting, ir.Timer):
-            return number if number >= 0 else None
-        if setting.type is ir.INT:
-            return number if number.is_integer() and INT_MIN <= number <= INT_MAX else None
-        return to_float32(number) if math.isfinite(to_float32(number)) else None
-    return None
+def _seconds(name: str, store: Callable[[float], None], read: ir.Expr | None = None) -> Setting:
+    return Setting(name, ir.FLOAT, store, read, limits=(0, math.inf), is_seconds=True)

@@ -53,6 +53,16 @@ def gather(
     return Evidence(rows.target, labels, total, mixes, histograms), decisions
 
 
+def errors_by_rule(rows: Rows, decisions: Decisions) -> tuple[list[int], list[float]]:
+    """By each rule's number: its rows, and its mistakes or, for a number, its squared error."""
+    if rows.labels:
+        errors = decisions.action != rows.recorded
+    else:
+        errors = np.nan_to_num(decisions.value - rows.recorded, posinf=0, neginf=0) ** 2
+    rules, size = decisions.rule[rows.known], len(decisions.brain.rules) + 1
+    return np.bincount(rules, minlength=size).tolist(), np.bincount(rules, errors[rows.known], size).tolist()
+
+
 def _coded(rows: Rows) -> tuple[list[Label], Array]:
     """Numbers become a few labels too: themselves, or ranges with about as many rows in each."""
     if rows.labels:
@@ -161,8 +171,14 @@ def _compared(condition: ir.Expr | None, brain: ir.Brain) -> tuple[ir.Expr, floa
     match condition:
         case ir.Not(inner) | ir.Logic(_, (inner, ir.IsUnknown()) | (ir.IsUnknown(), inner)):
             return _compared(inner, brain)
-        case ir.Compare("<" | "<=" | ">" | ">=" as sign, left, ir.Literal() as right) if all(
-            isinstance(read, ir.Ref) for read in brain.read_by([left])
-        ):
-            return left, brain.number_of(right), sign
+        case ir.Compare("<" | "<=" | ">" | ">=" as sign, left, ir.Literal() as right):
+            return (left, brain.number_of(right), sign) if _is_of_the_row(left, brain) else None
     return None
+
+
+def _is_of_the_row(expr: ir.Expr, brain: ir.Brain) -> bool:
+    """Whether a row alone gives its value, with no memory and no item."""
+    return not ir.free_variables(expr) and all(
+        isinstance(read, ir.Ref) and not isinstance(brain.values[read.name], ir.State)
+        for read in brain.read_by([expr])
+    )

@@ -1,9 +1,8 @@
 // The tree: what is folded, where that leaves each card, and which path is lit.
-// Cards arrive drawn and measured. `stack` and `wirePath` mirror treegen/targets/pictures/layout.py.
+// Cards arrive drawn and measured. `stack` and `wirePath` mirror treegen/views/pictures/layout.py.
 "use strict";
 
-const OPEN = 0, FOLDED_BUT_FOR_THE_PATH = 1, FOLDED = 2;
-const MOST_SHOWN_WHOLE = 130, SHOWN_AT_FIRST = 32, SHOWN_BY_A_CLICK = 14, LONGEST_PATH_UNFOLDED = 100;
+const MOST_SHOWN_WHOLE = 130, SHOWN_AT_FIRST = 32, SHOWN_BY_A_CLICK = 14;
 
 function wirePath([start, level, end, port], y0, y1, band) {
   const points = (offset) => {
@@ -48,11 +47,12 @@ function svgGroup(markup) {
   return group;
 }
 
+/** A folded card hides all that follows it, but for the lit path and the card that was last found. */
 class Drawing {
   constructor({ nodes, gaps }, onToggle) {
-    Object.assign(this, { nodes, gaps, onToggle, lit: new Set(), entered: new Set() });
-    for (const node of nodes) {
-      Object.assign(node, { parent: nodes[node.parent], target: nodes[node.target], children: [], fold: OPEN });
+    Object.assign(this, { nodes, gaps, onToggle, lit: new Set(), entered: new Set(), matches: new Set() });
+    for (const [position, node] of nodes.entries()) {
+      Object.assign(node, { position, parent: nodes[node.parent], target: nodes[node.target], children: [], isOpen: true });
       node.parent?.children.push(node);
       node.results = node.rule ? 1 : 0;
     }
@@ -61,12 +61,12 @@ class Drawing {
   }
 
   foldTo(count) {
-    for (const node of this.nodes) node.fold = node.children.length ? FOLDED_BUT_FOR_THE_PATH : OPEN;
+    for (const node of this.nodes) node.isOpen = false;
     this.open(this.nodes[0], count);
   }
 
   unfoldAll() {
-    for (const node of this.nodes) node.fold = OPEN;
+    for (const node of this.nodes) node.isOpen = true;
   }
 
   /** Opens a node, and then level by level as many of those after it as `count` leaves room for. */
@@ -74,25 +74,24 @@ class Drawing {
     const queue = [first];
     for (const node of queue) {
       if (node !== first && queue.length + node.children.length > count) continue;
-      node.fold = OPEN;
+      node.isOpen = true;
       for (const child of node.children) queue.push(child);
     }
   }
 
   toggle(node) {
-    if (node.children.every((child) => child.isShown)) node.fold = FOLDED;
-    else this.open(node, SHOWN_BY_A_CLICK);
+    if (!node.isOpen) return this.open(node, SHOWN_BY_A_CLICK);
+    const below = [node];
+    for (const each of below) {
+      each.isOpen = false;
+      for (const child of each.children) below.push(child);
+    }
   }
 
-  /** Makes sure that a node shows, whatever has been folded above it. */
-  reveal(node) {
-    this.found = node;
-    for (let above = node.parent; above; above = above.parent) above.fold = Math.min(above.fold, FOLDED_BUT_FOR_THE_PATH);
-  }
-
-  /** Follows the runtime's path through the nodes. */
-  light(path, rule) {
-    const parts = new Map(path.filter(({ part }) => part >= 0).map(({ statement, part }) => [statement, part]));
+  /** Follows a decision through the nodes. */
+  light(events, rule) {
+    const partOf = ({ id, entered }) => (model.statements[id].op === "pick" && entered >= 0 ? 0 : entered);
+    const parts = new Map(events.map((event) => [event.id, partOf(event)]));
     const calls = [], lit = (this.lit = new Set()), entered = (this.entered = new Set());
     let node = this.nodes[0];
     while (lit.add(node) && node.rule !== rule) {
@@ -111,11 +110,10 @@ class Drawing {
 
   draw() {
     const wanted = new Set();
-    const path = this.lit.size > LONGEST_PATH_UNFOLDED ? [] : this.lit;
-    for (let node of [...path, this.found]) for (; node && !wanted.has(node); node = node.parent) wanted.add(node);
+    for (let node of [...this.lit, this.found]) for (; node && !wanted.has(node); node = node.parent) wanted.add(node);
     for (const node of this.nodes) {
-      const { parent } = node, isOpen = parent?.fold === OPEN || (parent?.fold !== FOLDED && wanted.has(node));
-      node.isShown = !parent || (parent.isShown && isOpen);
+      const { parent } = node;
+      node.isShown = !parent || (parent.isShown && parent.isOpen) || wanted.has(node);
       if (!node.isShown) for (const element of [node.card, node.edge]) element?.remove();
     }
     this.shown = this.nodes.filter((node) => node.isShown);
@@ -132,14 +130,17 @@ class Drawing {
     }
     const hidden = node.children.filter((child) => !child.isShown), isEntered = this.entered.has(node);
     const results = hidden.reduce((sum, child) => sum + child.results, 0);
-    const states = { lit: this.lit.has(node), entered: isEntered, decides: node === this.deciding, found: node === this.found, folded: hidden.length };
+    const states = {
+      lit: this.lit.has(node), entered: isEntered, decides: node === this.deciding,
+      found: node === this.found, matches: this.matches.has(node), folded: hidden.length,
+    };
     const classes = ["node", node.kind, ...Object.keys(states).filter((name) => states[name])].join(" ");
-    const look = [classes, node.y, node.parent?.y, results].join();
+    const look = [classes, node.y, node.parent?.y, results, node.isOpen].join();
     if (look === node.look) return;
     node.look = look;
     node.card.setAttribute("class", classes);
     node.card.setAttribute("transform", `translate(${node.x} ${node.y})`);
-    if (node.children.length) this.labelToggle(node, hidden.length ? `+${results || ""}` : "−");
+    if (node.children.length) this.labelToggle(node, node.isOpen ? "−" : `+${results || ""}`);
     if (!node.edge) return;
     node.edge.setAttribute("class", isEntered ? "wire lit" : "wire");
     [...node.edge.children].forEach((path, index) => {
@@ -148,15 +149,13 @@ class Drawing {
   }
 
   create(node) {
-    const toggle = `<g class="toggle" role="button" tabindex="0" aria-label="Fold or unfold" transform="translate(${node.width - 8} 0)"><rect y="-9" height="18" rx="9"/><text y="4"/></g>`;
+    const toggle = `<g class="toggle" transform="translate(${node.width - 8} 0)"><rect y="-9" height="18" rx="9"/><text y="4"/></g>`;
     node.card = svgGroup(node.markup + (node.children.length ? toggle : ""));
-    if (node.rule) node.card.dataset.rule = node.rule;
-    if (node.children.length) {
-      node.card.addEventListener("click", () => this.onToggle(node));
-      node.card.addEventListener("keydown", ({ key }) => (key === "Enter" || key === " ") && this.onToggle(node));
-    }
+    Object.assign(node.card, { id: `card-${node.position}`, role: "treeitem", ariaLabel: node.text });
+    if (node.rule) coloured(node.card, node.colour).dataset.rule = node.rule;
+    if (node.children.length) node.card.addEventListener("click", () => this.onToggle(node));
     if (!node.parent) return;
-    const bands = node.wire[4].map(([, , colour]) => `<path fill="${colour}"/>`).join("");
+    const bands = node.wire[4].map(([, , colour]) => `<path class="counted" fill="${colour}"/>`).join("");
     node.edge = svgGroup(`${bands}<path class="line" ${node.lineStyle}/>`);
   }
 
