@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from treegen import ir
-from treegen.api.brain import Brain
 from treegen.api.prediction import decide_rows, warn
 from treegen.diagnostics import Diagnostic, counted
 from treegen.learn.evaluation import Evaluation, Evaluator
@@ -13,9 +12,12 @@ from treegen.learn.score_text import details, headline, importance_lines
 from treegen.learn.weights import row_groups, row_weights
 from treegen.tables import ReadOptions, read_table
 
+if TYPE_CHECKING:
+    from treegen.api.brain import Brain
+
 
 def evaluate(
-    brain: Brain,
+    brain: "Brain",
     table: Any,
     target: str,
     *,

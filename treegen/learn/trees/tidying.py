@@ -13,6 +13,8 @@ from treegen.learn.trees.questions import All, Among, Cut, Features, Switch, Ter
 from treegen.learn.trees.splitter import Splitter
 from treegen.learn.trees.tree import TreeNode
 
+_MOST_MEMBERS = 32
+
 
 def recounted(splitter: Splitter, root: TreeNode, rows: Array) -> TreeNode:
     """The same questions with fresh figures, less those that send every row one way."""
@@ -35,15 +37,21 @@ def recounted(splitter: Splitter, root: TreeNode, rows: Array) -> TreeNode:
 
 
 def prefer_flags(root: TreeNode, features: Features, rows: Array) -> None:
-    """Asks a bool, such as a designer's `hurt`, in place of a later feature that always agrees."""
-    flags = [Cut(Term(at), ">", 0) for at, column in enumerate(features) if column.kind == "bool"]
+    """Asks a bool, such as `hurt`, or a category in place of a later number that always agrees."""
+    last = max(
+        (node.question.term.feature for node in root.walk() if isinstance(node.question, Cut)), default=0
+    )
+    flags: list[YesOrNo] = []
+    for at, column in enumerate(features[:last]):
+        flags += [Cut(Term(at), ">", 0)] if column.kind == "bool" else []
+        flags += [Among(Term(at), (member,)) for member in range(min(len(column.categories), _MOST_MEMBERS))]
     some = rows[:: len(rows) // 64 + 1]
-    twins: dict[bytes, list[Cut]] = {}
+    twins: dict[bytes, list[YesOrNo]] = {}
     for flag in flags:
         for each in (flag, flag.opposite()):
             twins.setdefault(each.holds(features, some).tobytes(), []).append(each)
     for node in root.walk() if flags else ():
-        if (old := node.question) and not isinstance(old, Switch):
+        if isinstance(old := node.question, Cut):
             for new in twins.get(old.holds(features, some).tobytes(), ()):
                 if (
                     new.term.feature < old.term.feature
