@@ -155,7 +155,7 @@ test "is brave":
     warnings = [line.split("warning: ")[1] for line in result.stderr.splitlines() if "warning: " in line]
     assert warnings == [
         "this claim is broken: never attack when ammo == 1",
-        'the learned rules fail the test "is brave"',
+        'test "is brave" failed: expected attack, but got flee',
     ]
 
 

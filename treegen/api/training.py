@@ -189,12 +189,8 @@ def _broken_promises(brain: ir.Brain) -> list[Diagnostic]:
     from treegen.check.testing import run_tests
 
     claims = check(brain, _SECONDS_FOR_A_CLAIM).claims if brain.claims else []
-    found = [each.diagnostic() for each in claims if each.status != "proved"]
-    for failure in run_tests(brain).failures:
-        message = f'the learned rules fail the test "{failure.test.name}"'
-        found.append(
-            Diagnostic(message, failure.expect.span, f"expected {failure.expected}, got {failure.got}")
-        )
+    found = [each.finding.diagnostic for each in claims if each.finding]
+    found += [failure.diagnostic for failure in run_tests(brain).failures]
     return [each._replace(severity="warning") for each in found]
 
 

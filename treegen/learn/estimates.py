@@ -27,7 +27,7 @@ _ENOUGH_GROUPS = 5
 _ENOUGH_ROWS_IN_FEW_GROUPS = 100_000
 _DEEPEST_COMPARED = 8
 
-_EFFORT, _EFFORT_WITH_A_LIMIT = 0.1, 0.3  # which makes the estimate a little cautious
+_EFFORT, _EFFORT_WITH_A_LIMIT = 0.05, 0.3  # which makes the estimate a little cautious
 _SMALLER_SIZES = (8, 16, 32, 64)
 _QUICK_LEAVES, _ROWS_FOR_A_HINT, _FEWEST_ROWS_GAINED = 24, 12_000, 8
 

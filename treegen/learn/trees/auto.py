@@ -41,9 +41,9 @@ _MOST_FORMULAS = 24  # where no limit is given
 _MARGIN_OF_PAIRS, _MARGIN_OF_FORMULAS = 0.04, 0.03
 _WORK_OF_A_SEARCH = 1.8e8  # about a second
 # With no limit on the leaves, the search mostly saves a few of them, so its work is fitted to the table.
-_WORK_FOR_A_CELL, _LEAST_WORK = 250, 1.5e7
+_WORK_FOR_A_CELL, _LEAST_WORK = 250, 3e7
 # The share of Brier's score in the loss. Errors alone often tie, and their ups and downs unsettle the size.
-_SOFTNESS, _SOFTNESS_WITH_A_LIMIT = 0.3, 0.1
+_SOFTNESS, _SOFTNESS_WITH_A_LIMIT = 0.2, 0.1
 _FEWEST_NOISY_ROWS = 5
 _SAMPLE = 20_000  # rows of a longer table on which the top of its tree is worked out
 _LEAVES_TO_SEARCH_AGAIN = range(2, 65)
