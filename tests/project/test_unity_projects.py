@@ -90,9 +90,8 @@ def test_kits_of_version_1_upgrade_in_place(version1, save, passes, toolchain, t
     after = guids()
     assert len(set(after.values())) == len(after)
     assert all(Path(meta).with_suffix("").exists() for meta in after)
-    assert all(
-        re.search("Support|Learning|JsonRuntime|Inspector|asmdef", meta) for meta, _ in before.items() - after.items()
-    )
+    retired = [meta for meta, _ in before.items() - after.items()]
+    assert all(re.search("Support|Learning|JsonRuntime|Inspector|asmdef", meta) for meta in retired)
     assert before[str(Path("Assets/Brains/GuardKit/GuardKit.asmdef.meta"))] in after.values()
 
 

@@ -36,7 +36,7 @@ def test_its_commands_run_and_its_code_compiles(cli, toolchain, examples, tmp_pa
     rows = "".join(f"0,0.1,{hp}.5,,,{'drink' if hp < 20 else 'collect'}\n" for hp in range(40))
     rows += "".join(f"1,0.1,50,{near / 10},{6 - near / 10},flee\n" for near in range(20))
     for name in ("gatherer-001.csv", "gatherer-002.csv"):
-        (tmp_path / name).write_text(f"_run,_dt,health,wolf_distance,speed,action\n{rows}")
+        (tmp_path / name).write_text(f"_run,_dt,health,wolf_distance,action.speed,action\n{rows}")
     creature = f"treegen build {shlex.quote(str(examples / 'creature.tgen'))} --to unity -o Assets/Brains"
     for command in [*"".join(blocks("sh")).splitlines(), creature]:
         result = cli(*shlex.split(command.removesuffix(" --watch"))[1:])

@@ -68,7 +68,7 @@ def test_a_recording_replays_exactly(game, toolchain, cli, behaviour, examples, 
     assert 3 < sum(bool(row["_memory"]) for row in rows) <= 7
     tuned = {"heal_below": 0.05, "piety": 40}
     assert [json.loads(row["_params"]) for row in rows if row["_params"]] == [{}, {}, tuned, tuned]
-    assert all(bool(row["target"]) == (row["action"] in ("heal", "attack")) for row in rows)
+    assert all(bool(row["action.target"]) == (row["action"] in ("heal", "attack")) for row in rows)
 
     result = cli("predict", examples / "healer.tgen", path)
     replayed = list(csv.DictReader(result.stdout.splitlines()))

@@ -17,7 +17,7 @@ from treegen.targets.templating import render_template, static_file
 def command(folder: Path) -> None:
     """Start a project, with one small brain.
 
-    In the root of a Unity project it builds the Unity kit, and anywhere else Python and C#.
+    In the root of a Unity project it builds the Unity kit, and anywhere else Python.
     """
     files = {
         folder / PROJECT_FILE: render_template(

@@ -83,7 +83,7 @@ def _layout(brain: ir.Brain) -> dict[str, object]:
         return ",".join(map(csv_cell, ["_run", "_dt", *cells, headers.result]))
 
     headers = Headers(brain)
-    inputs = [headers.inputs[each.name] for each in (*brain.inputs, *brain.lists)]
+    inputs = [headers.inputs[name] for name in (*(each.name for each in brain.inputs), *brain.record_of)]
     words = {
         *(each.name for each in brain.inputs),
         *(name for each in brain.numbers.values() for name in each),
