@@ -77,10 +77,7 @@ def test_guids_never_change(build, tmp_path):
 
 
 def test_kits_of_random_brains_with_awkward_names(toolchain, tmp_path):
-    drawn = [
-        replace(random_brain(seed), name=f"Npc{seed}")
-        for seed in range(int(__import__("os").environ.get("N", 8)))
-    ]
+    drawn = [replace(random_brain(seed), name=f"Npc{seed}") for seed in range(8)]
     brains = [*drawn, parse("brain Bare\naction rest\ndecide: rest\n"), load_ir(SAMPLES / "scout.tgen")]
     paths = [tmp_path / f"{CSharpNames(brain).stem}.json" for brain in brains]
     for brain, path in zip(brains, paths, strict=True):
