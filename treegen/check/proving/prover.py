@@ -143,7 +143,7 @@ class Prover:
         kinds = sampler.random.choice([1, 2, len(pool)], (players, 1))
         first, stride = sampler.random.integers(len(pool), size=(2, players, 1))
         turns = sampler.random.integers(kinds, size=(players, _LONG_PLAY))
-        return pool.take((first + stride * turns) % len(pool), axis=0)
+        return np.asarray(pool[(first + stride * turns) % len(pool)])
 
     def _attempts(
         self, question: Question, trouble: int, deadline: Deadline

@@ -96,7 +96,8 @@ def shrunk(world: World, timeline: Timeline, judge: Judge) -> Timeline:
         nonlocal work
         work += 1
 
-    for edits in (_fewer_steps, _fewer_items, _usual_values, _steady_values, _fewer_steps, _round_values):
+    shorter = (_fewer_steps, _fewer_items)
+    for edits in (*shorter, _usual_values, _steady_values, *shorter, _round_values):
         while work < _WORK_FOR_SHRINKING:
             most = _MOST_VALUES_TRIED // (timeline.values.size + 1) + 1
             if not (tried := list(islice(edits(timeline.values, world), most))):
