@@ -1,4 +1,4 @@
-"""The C# JSON runtime beside our compiled C#, and behaviour JSON at ten times the usual size."""
+"""The JSON runtimes beside compiled C# and hand-written JavaScript, and behaviour JSON of large brains."""
 
 import tempfile
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import treegen
+from benchmarks import npcs
 from benchmarks.measure import Row, best_times, fresh_seed
 from tests.targets import large
 from treegen import ir
@@ -16,7 +17,7 @@ from treegen.language import parse
 from treegen.project.loading import load_ir
 from treegen.targets import Options, render
 from treegen.targets.csharp.names import CSharpNames
-from treegen.targets.json import file_name, to_json
+from treegen.targets.json import JAVASCRIPT_FILE, file_name, to_json
 from treegen.verify.toolchain import DOTNET, MONO, find
 
 NPCS, LEAVES, INPUTS = 500, 100, 12
@@ -90,6 +91,7 @@ static class Program
 
 
 def run(quick: bool) -> Iterator[Row]:
+    yield from _javascript(quick)
     rng = np.random.default_rng(fresh_seed())
     rows = rng.normal(size=(20_000, INPUTS)).astype(np.float32)
     table = {f"x{n}": rows[:, n] for n in range(INPUTS)}
@@ -109,6 +111,21 @@ def run(quick: bool) -> Iterator[Row]:
         work = f"{size:,} {shape.__name__.replace('_', ' ')}"
         yield Row(f"Write JSON, {work}", writing, note=f"{len(text) / 1e6:.1f} MB")
         yield Row(f"Load JSON in Python, {work}", reading)
+
+
+def _javascript(quick):
+    brain = load_ir(npcs.FOLDER / "sentry.tgen")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for file, text in render("json", brain, Options()).items():
+            (folder / file).write_text(text, encoding="utf-8")
+        npcs.sentry_timeline(20_000, fresh_seed()).tofile(folder / "timeline")
+        files = [folder / JAVASCRIPT_FILE, folder / file_name(brain), folder / "timeline"]
+        printed = find().run_node(npcs.FOLDER / "by_hand.js", [*files, 100 if quick else 500])
+    by_hand, *ours = map(float, printed.split())
+    for params, seconds in zip(("default params", "params passed"), ours, strict=True):
+        title = f"JSON runtime in JavaScript, seven rules with memory, {params}"
+        yield Row(title, seconds, "by hand", by_hand, 1 / 12)
 
 
 def _harness(brain):

@@ -1,27 +1,35 @@
-const WORDS = new Map([["inf", Infinity], ["-inf", -Infinity], ["-0", -0], [null, NaN]]);
+const WORDS = new Map([["inf", Infinity], ["-inf", -Infinity], ["-0", -0]]);
 const LAST_DECISION = ["has_decided", "current", "elapsed", "streak", "argument"];
+
+const isSame = (a, b) => (a === b ? a !== 0 || 1 / a === 1 / b : a !== a && b !== b);
 
 /** A slot's value as JSON can hold it. */
 function saved(slot, x) {
   if (x !== x) return null;
-  if (slot.isEnum || slot.isBool) return slot.shown(x);
-  return x === Infinity ? "inf" : x === -Infinity ? "-inf" : x === 0 && 1 / x < 0 ? "-0" : x;
+  if (slot.kind === ENUM || slot.kind === BOOL) return slot.shown(x);
+  return x === Infinity ? "inf" : x === -Infinity ? "-inf" : isSame(x, -0) ? "-0" : x;
 }
 
-/** The number that a saved value stands for, or undefined if it is not of this slot's kind. */
-function restored(slot, value) {
-  if (slot.isEnum) return value === null && slot.standard !== slot.standard ? NaN : slot.numbers.get(value);
-  if (slot.isBool) return typeof value === "boolean" ? +value : undefined;
-  const x = typeof value === "number" ? value : WORDS.get(value);
-  if (x === undefined || (slot.isInt && x !== (x | 0))) return undefined;
-  if (x !== x && slot.role !== "since" && slot.role !== "argument") return undefined;
-  return slot.isFloat ? Math.fround(x) : x;
+/** Stores a saved value, and says whether it was of this slot's kind. */
+function restore(slot, value, values) {
+  const { kind, slot: at } = slot;
+  if (value === null) return (values[at] = NaN), slot.standard !== slot.standard || (kind === FLOAT && slot.role === "argument");
+  if (kind === BOOL) return (values[at] = value === true ? 1 : 0), typeof value === "boolean";
+  if (kind === ENUM) {
+    const position = typeof value === "string" ? slot.position(value) : -1;
+    if (position >= 0) values[at] = slot.numbers[position];
+    return position >= 0;
+  }
+  if (typeof value !== "number") return WORDS.has(value) && restore(slot, WORDS.get(value), values);
+  if (kind === FLOAT) values[at] = Math.fround(value);
+  else values[at] = value;
+  return kind === INT ? value === (value | 0) : value === value;
 }
 
 /** Moves an NPC's memory, which is plain data by name, into the machine's slots and back. */
 class MemorySlots extends Variables {
   constructor(all, values, actions) {
-    super("slot", all);
+    super("slots", all);
     this.values = values;
     this.actions = actions;
     this.before = new Float64Array(all.length);
@@ -36,16 +44,16 @@ class MemorySlots extends Variables {
     const { order, before, values } = this;
     for (let at = 0; at < order.length; at++) {
       const slot = order[at], x = values[slot.slot];
-      if (!Object.is(x, before[at])) memory[slot.name] = saved(slot, x);
+      if (!isSame(x, before[at])) memory[slot.name] = saved(slot, x);
     }
   }
 
   loadExactly(memory) {
     let count = 0;
     for (const name in memory) {
-      const slot = this.find(name, count), x = slot && restored(slot, memory[name]);
-      if (x === undefined) return false;
-      this.before[count++] = this.values[slot.slot] = x;
+      const slot = this.find(name, count);
+      if (slot === undefined || !restore(slot, memory[name], this.values)) return false;
+      this.before[count++] = this.values[slot.slot];
     }
     return count === this.all.length;
   }
@@ -54,15 +62,18 @@ class MemorySlots extends Variables {
   carryOver(memory) {
     const old = new Map(Array.isArray(memory.arguments) ? this.fromVersion1(memory) : Object.entries(memory));
     const holders = new Map([...old].map(([name, value]) => [value, name]));
-    const isLost = ({ name, isEnum, numbers, role }) =>
-      isEnum && LAST_DECISION.includes(role) && typeof old.get(name) === "string" && !WORDS.has(old.get(name)) && !numbers.has(old.get(name));
+    const isLost = ({ name, kind, positions, role }) =>
+      kind === ENUM && LAST_DECISION.includes(role) && typeof old.get(name) === "string" && !positions.has(old.get(name));
     const forgets = this.all.some(isLost);
-    const source = ({ name, role, owner, numbers }) => {
+    const source = ({ name, role, owner, labels }) => {
       if (role === "age") return `${source(this.named.get(owner))}_age`;
-      if (role === "part") return [...numbers.keys()].map((part) => holders.get(part)).find(Boolean);
+      if (role === "part") return labels.map((part) => holders.get(part)).find(Boolean);
       return forgets && LAST_DECISION.includes(role) ? undefined : name;
     };
-    const carried = this.all.map((slot) => [slot.name, saved(slot, restored(slot, old.get(source(slot))) ?? slot.standard)]);
+    const carried = this.all.map((slot) => {
+      const isKept = restore(slot, old.get(source(slot)), this.values);
+      return [slot.name, saved(slot, isKept ? this.values[slot.slot] : slot.standard)];
+    });
     // Deleting from the end keeps an object in the form that engines read fastest.
     for (const name of Object.keys(memory).reverse()) delete memory[name];
     Object.defineProperties(memory, Object.getOwnPropertyDescriptors(Object.fromEntries(carried)));
@@ -75,8 +86,8 @@ class MemorySlots extends Variables {
     this.all.filter(({ role }) => role === "argument").forEach((slot, at) => entries.push([slot.name, saved(slot, Number(numbers[at] ?? slot.standard))]));
     for (const action in since) entries.push([`since_${this.actions[action]?.name}`, since[action]]);
     for (const [choose, { part, age }] of Object.entries(picks)) {
-      const name = `choice_${+choose + 1}`, arms = this.named.get(name)?.numbers.keys() ?? [];
-      entries.push([name, [...arms][part]], [`${name}_age`, age]);
+      const name = `choice_${+choose + 1}`;
+      entries.push([name, this.named.get(name)?.labels[part]], [`${name}_age`, age]);
     }
     return entries;
   }

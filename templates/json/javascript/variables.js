@@ -1,30 +1,63 @@
+const NUMBER = 0, FLOAT = 1, INT = 2, BOOL = 3, ENUM = 4, LIST = 5;
+const NOTHING = {};
+
+/** Engines keep one copy of each key, and compare such copies at once. */
+const asKey = (name) => Object.keys({ [name]: 0 })[0];
+
 /** An input, a field, a param, an argument or a slot of the memory. */
 class Variable {
-  constructor({ name, type = "", value, role = "", owner = "" }, slot, members = []) {
+  constructor({ name, type, value, role = "", owner = "" }, slot, members = []) {
     need(typeof name === "string", "a name is missing");
-    this.name = name;
+    this.name = asKey(name);
+    this.slot = slot;
+    this.kind = members.length ? ENUM : type === "float" ? FLOAT : type === "int" ? INT : type === "bool" ? BOOL : NUMBER;
+    this.isParameter = false;
+    this.list = null;
     this.role = role;
     this.owner = owner;
-    this.slot = slot;
     this.standard = numberOf(value);
-    this.isFloat = type === "float";
-    this.isInt = type === "int";
-    this.isBool = type === "bool";
-    this.isEnum = members.length > 0;
-    this.numbers = new Map(members.map((member) => [member.name, member.number ?? 0]));
-    this.names = new Map(members.map((member) => [member.number ?? 0, member.name]));
+    this.labels = members.map((member) => asKey(member.name));
+    this.numbers = Int32Array.from(members, (member) => member.number ?? 0);
+    this.positions = new Map(this.labels.map((label, position) => [label, position]));
+    this.labelOf = [];
+    this.numbers.forEach((number, position) => (this.labelOf[number] = this.labels[position]));
   }
 
-  /** What a game passes, as a number. */
-  accept(value) {
-    if (typeof value === "number") return this.isFloat ? Math.fround(value) : this.isEnum && !this.names.has(value) ? NaN : value;
-    if (typeof value === "boolean") return value ? 1 : 0;
-    if (typeof value === "string" && this.isEnum) return this.numbers.get(value) ?? NaN;
-    return value === "" || typeof value === "object" || typeof value === "function" ? NaN : this.accept(Number(value));
+  /** The position of a member, or -1. A short search is quicker than a map. */
+  position(label) {
+    const { labels } = this;
+    if (labels.length > 8) return this.positions.get(label) ?? -1;
+    for (let at = 0; at < labels.length; at++) if (labels[at] === label) return at;
+    return -1;
+  }
+
+  /** Stores what a game passes, as a number. */
+  put(value, numbers, at) {
+    const { kind } = this;
+    if (typeof value === "number" && kind <= BOOL) {
+      if (kind === FLOAT) numbers[at] = Math.fround(value);
+      else numbers[at] = value;
+    } else if (typeof value === "boolean" && kind === BOOL) numbers[at] = value ? 1 : 0;
+    else {
+      const position = typeof value === "string" ? this.position(value) : -1;
+      if (position >= 0) numbers[at] = this.numbers[position];
+      else this.putOther(value, numbers, at);
+    }
+  }
+
+  putOther(value, numbers, at) {
+    if (this.kind === LIST) numbers[at] = this.list.fill(value ?? []);
+    else if (typeof value === "number") numbers[at] = this.labelOf[value] === undefined ? NaN : value;
+    else if (this.isParameter && value === undefined) numbers[at] = this.standard;
+    else if (typeof value === "string" && this.kind === ENUM) {
+      if (this.isParameter) throw new TypeError(`the param '${this.name}' cannot be '${value}'`);
+      numbers[at] = NaN;
+    } else if (value === "" || typeof value === "object" || typeof value === "function") numbers[at] = NaN;
+    else this.put(Number(value), numbers, at);
   }
 
   shown(number) {
-    return this.isEnum ? this.names.get(number) : this.isBool ? number === 1 : number;
+    return this.kind === ENUM ? this.labelOf[number | 0] : this.kind === BOOL ? number === 1 : number;
   }
 }
 
@@ -33,34 +66,64 @@ class Variables {
   constructor(kind, all) {
     this.kind = kind;
     this.all = all;
-    this.named = new Map(all.map((each) => [each.name, each]));
     this.order = [...all];
+    this.named = new Map(all.map((each) => [each.name, each]));
     need(this.named.size === all.length, "a name is declared twice");
   }
 
   find(name, position) {
     const expected = this.order[position];
-    if (expected !== undefined && expected.name === name) return expected;
+    return expected !== undefined && expected.name === name ? expected : this.lookUp(name, position);
+  }
+
+  lookUp(name, position) {
     const found = this.named.get(name);
     if (found && position < this.order.length) this.order[position] = found;
     return found;
   }
 
-  refuse(name) {
-    throw new TypeError(`there is no ${this.kind} '${name}'; there are: ${[...this.named.keys()].join(", ") || "none"}`);
+  /** Stores the values of an object or, by position, of an array. */
+  read(given, numbers, offset = 0) {
+    if (Array.isArray(given)) return this.readArray(given, numbers, offset);
+    let count = 0;
+    for (const name in given) {
+      const variable = this.find(name, count++) ?? this.refuse(name);
+      variable.put(given[name], numbers, variable.slot + offset);
+    }
+    if (count === this.all.length) return;
+    // The rest are left out, or are getters of a class.
+    for (const variable of this.all) {
+      const value = given[variable.name];
+      variable.put(value === NOTHING[variable.name] ? undefined : value, numbers, variable.slot + offset);
+    }
   }
 
-  /** Hands `put` each variable, with its value in an object or, by position, in an array. */
-  read(given, put, item) {
-    let count = 0;
-    if (Array.isArray(given)) {
-      if (given.length > this.all.length) this.refuse(this.all.length);
-      for (const variable of this.all) put(variable, given[count++], item);
-      return;
+  readArray(given, numbers, offset) {
+    if (given.length > this.all.length) this.refuse(this.all.length);
+    this.all.forEach((variable, position) => variable.put(given[position], numbers, variable.slot + offset));
+  }
+
+  refuse(name) {
+    throw new TypeError(`'${name}' is not among the ${this.kind}: ${[...this.named.keys()].join(", ") || "there are none"}`);
+  }
+}
+
+/** The fields of all of a list's items, one item after another. */
+class List {
+  constructor(name, fields) {
+    this.name = name;
+    this.fields = new Variables(`fields of ${name}`, fields);
+    this.width = fields.length;
+    this.numbers = new Float64Array(0);
+  }
+
+  fill(items) {
+    if (!Array.isArray(items)) throw new TypeError(`'${this.name}' is a list, so it takes an array of objects`);
+    if (this.numbers.length < items.length * this.width) this.numbers = new Float64Array(2 * items.length * this.width);
+    for (let item = 0; item < items.length; item++) {
+      if (typeof items[item] !== "object" || !items[item]) throw new TypeError(`item ${item} of '${this.name}' is not an object`);
+      this.fields.read(items[item], this.numbers, item * this.width);
     }
-    for (const name in given) put(this.find(name, count++) ?? this.refuse(name), given[name], item);
-    if (count === this.all.length) return;
-    // The rest are left out, or are a class's getters.
-    for (const variable of this.all) put(variable, given[variable.name] === {}[variable.name] ? undefined : given[variable.name], item);
+    return items.length;
   }
 }

@@ -15,7 +15,7 @@ from typing import assert_never
 
 from treegen import core, ir
 from treegen.core import building as make
-from treegen.ir.numbers import LARGEST_EXACT_INT, float32_text, to_float32
+from treegen.ir.numbers import LARGEST_EXACT_INT, float32_text, last_rounding_to, to_float32
 
 
 def number_word(number: float) -> str:
@@ -203,6 +203,11 @@ class Assembler:
                     self._test(core.Compare(op, core.Round(timer), right), yes, no)
                 else:
                     self._test(core.Compare("<=" if op == ">" else "<", core.Round(timer), right), no, yes)
+            case core.Compare(op, core.Round(exact), core.Constant(float() | int() as limit)) if (
+                op != "==" and math.isfinite(limit) and to_float32(limit) == limit
+            ):
+                edge = last_rounding_to(limit, 1 if op in ("<=", ">") else -1)
+                self._add(f"{op} {self._operand(exact)} {number_word(edge)}", yes, no)
             case core.Compare(op, left, right):
                 self._add(f"{op} {self._operand(left)} {self._operand(right)}", yes, no)
             case core.Not(operand):
