@@ -1,33 +1,45 @@
-// Uses the JavaScript runtime as a game would. "load" tries each file of a list, and "play" checks the API.
-const [mode, file, runtime] = process.argv.slice(2);
+// Uses the JavaScript runtime as a game would, in a page that forbids eval. See conftest.py for the commands.
+const [file, runtime] = process.argv.slice(2);
 const { readFileSync } = require("fs");
 const page = {};
 require("vm").runInNewContext(readFileSync(runtime, "utf8"), page, { contextCodeGeneration: { strings: false } });
 const { Treegen } = page;
-const texts = readFileSync(file, "utf8").split("\x1e");
+let brain, memory;
 
-function load(text) {
-  let brain;
-  try {
-    brain = Treegen.load(text);
-  } catch (error) {
-    if (error instanceof Treegen.LoadError) return `refused: ${error.message}`;
-    throw error;
-  }
-  const inputs = (brain.data.inputs || []).map(() => 1), memory = brain.hasMemory ? brain.newMemory() : undefined;
-  return [0, 1, 2].map(() => brain.decide(inputs, { memory, dt: 2 }).rule).join(" ");
+const commands = {
+  load(text) {
+    try {
+      brain = Treegen.load(text);
+    } catch (error) {
+      if (error instanceof Treegen.LoadError) return `refused: ${error.message}`;
+      throw error;
+    }
+    memory ??= brain.newMemory(1);
+  },
+  try(text) {
+    const refusal = commands.load(text);
+    if (refusal) return refusal;
+    const { inputs = [], lists = [] } = brain.data, ones = (all) => Object.fromEntries(all.map(({ name }) => [name, 1]));
+    const given = { ...ones(inputs), ...Object.fromEntries(lists.map(({ name, fields }) => [name, [ones(fields), ones(fields)]])) };
+    memory = brain.newMemory();
+    return [0, 1, 2].map(() => brain.decide(given, { memory, dt: 2, path: [] }).rule).join(" ");
+  },
+  decide(dt, ...inputs) {
+    const decision = brain.decide(inputs.map(Number), { memory, dt: +dt });
+    return [decision.rule, decision.action, ...Object.values(decision.arguments)].join(" ");
+  },
+  save: () => JSON.stringify(memory),
+  restore: (text) => void (memory = JSON.parse(text)),
+  evaluate(code) {
+    try {
+      return JSON.stringify(eval(code));
+    } catch (error) {
+      return JSON.stringify(`${error.name}: ${error.message}`);
+    }
+  },
+};
+
+for (const line of readFileSync(file, "utf8").split("\x1e")) {
+  const [name, ...values] = line.split("\x1f");
+  process.stdout.write(`${commands[name](...values) ?? ""}\x1e`);
 }
-
-function play(brain) {
-  const memory = brain.newMemory(7), path = [];
-  const inputs = { health: 80, ammo: 5, sees_player: true, distance: 3, noise: "quiet" };
-  brain.decide(inputs, { memory, dt: 0.1 });
-  const attack = brain.decide(inputs, { memory, dt: 0.1, path });
-  const flee = brain.decide(inputs, { memory, dt: 0.1, parameters: { flee_below: 90 } });
-  const idle = (own) => Array.from({ length: 500 }, () => brain.decide({ health: 80, noise: 0 }, { memory: own, dt: 3 }).action);
-  idle(memory);
-  const saved = JSON.parse(JSON.stringify(memory));
-  return { attack, path, flee: brain.rule(flee.rule), timelines: [idle(memory), idle(saved)] };
-}
-
-process.stdout.write(mode === "play" ? JSON.stringify(play(Treegen.load(texts[0]))) : texts.map((text) => load(text) + "\x1e").join(""));

@@ -1,14 +1,14 @@
-"""Damaged behaviour JSON: named faults that every loader must refuse, and seeded random ones."""
+"""Damaged behaviour JSON of each version: named faults that loaders must refuse, and seeded random ones."""
 
 import json
 import random
 from pathlib import Path
 
-from tests.strategies import random_brain
-from treegen.targets.json import to_json
+from treegen.targets.json.writing import checksum
 
 SAMPLES = Path(__file__).parent / "samples"
-SAMPLE = (SAMPLES / "version1.json").read_text(encoding="utf-8")
+VERSION_1 = (SAMPLES / "version1.json").read_text(encoding="utf-8")
+VERSION_2 = (SAMPLES / "version2.json").read_text(encoding="utf-8")
 
 _ODD_VALUES = [
     -1,
@@ -46,8 +46,8 @@ _ODD_VALUES += [
 
 
 def _replaced(old, new):
-    assert old in SAMPLE, old
-    return SAMPLE.replace(old, new, 1)
+    assert old in VERSION_1, old
+    return VERSION_1.replace(old, new, 1)
 
 
 def _document(rows, **fields):
@@ -57,68 +57,88 @@ def _document(rows, **fields):
 
 _TRUE, _ACT = [{"op": "true"}], {"op": "action"}
 
-# Each has words that the Python loader's message must hold.
-FAULTS = {
-    "empty": ("", "not valid JSON"),
-    "cut short": (SAMPLE[: len(SAMPLE) // 2], "not valid JSON"),
-    "another kind of file": ('{"dependencies": {}}', "no version"),
-    "not an object": ("[1]", "no version"),
-    "newer": (_replaced('"version": 1', '"novelty": null, "version": 2'), "version 2"),
-    "nested": ('{"version": 1, "trees": ' + "[" * 100_000 + "]" * 100_000 + "}", "nested too deeply"),
-    "misspelt field": (_replaced('"depth": 1', '"dept": 1'), "did you mean 'depth'"),
-    "null": (_replaced('"depth": 1', '"depth": null'), "expected a whole number"),
-    "text for a number": (_replaced('"value": 45', '"value": "45"'), "expected a number"),
-    "huge int": (_replaced('"value": 45', '"value": 1e17'), "too large"),
-    "endless int": (_replaced('"value": 45', '"value": ' + "9" * 100_000), "too many digits"),
-    "huge float": (_replaced('"value": 0.5', '"value": 1e39'), "too large"),
-    "NaN": (_replaced('"value": 0.5', '"value": NaN'), "expected a number"),
-    "index too high": (_replaced('"input", "index": 0', '"input", "index": 5'), "no input at index 5"),
-    "negative index": (_replaced('"input", "index": 0', '"input", "index": -1'), "no input at index -1"),
-    "let uses itself": (_replaced('"op": "input", "index": 0', '"op": "let", "index": 0'), "no earlier let"),
-    "tree calls itself": (
-        _replaced('"op": "action", "text": "raise_alarm", "index": 4', '"op": "call", "index": 0'),
-        "calls itself",
+VERSION_1_FAULTS = {
+    "misspelt field": _replaced('"depth": 1', '"dept": 1'),
+    "null": _replaced('"depth": 1', '"depth": null'),
+    "text for a number": _replaced('"value": 45', '"value": "45"'),
+    "huge int": _replaced('"value": 45', '"value": 1e17'),
+    "endless int": _replaced('"value": 45', '"value": ' + "9" * 100_000),
+    "huge float": _replaced('"value": 0.5', '"value": 1e39'),
+    "NaN": _replaced('"value": 0.5', '"value": NaN'),
+    "index too high": _replaced('"input", "index": 0', '"input", "index": 5'),
+    "negative index": _replaced('"input", "index": 0', '"input", "index": -1'),
+    "let uses itself": _replaced('"op": "input", "index": 0', '"op": "let", "index": 0'),
+    "tree calls itself": _replaced('"op": "action", "text": "raise_alarm", "index": 4', '"op": "call"'),
+    "decide calls itself": _document([{"op": "call"}, _ACT]),
+    "operand of the wrong type": _replaced('{"op": "int", "value": 45}', '{"op": "true"}'),
+    "operands missing": _document([{"op": "if", "code": [{"op": "not"}]}]),
+    "number for a condition": _document([{"op": "if", "code": [{"op": "int"}]}, _ACT | {"depth": 1}, _ACT]),
+    "no body": _document([{"op": "if", "code": _TRUE}, _ACT]),
+    "stray else": _document([{"op": "else"}, _ACT | {"depth": 1}]),
+    "depth jumps": _document([_ACT, _ACT | {"depth": 2}]),
+    "undecided path": _document([{"op": "keep"}]),
+    "no start": _replaced('"name": "",', '"name": "other",'),
+    "zero weight": _replaced('"value": 9}', '"value": 0}'),
+    "number used twice": _replaced('"number": 9', '"number": 0'),
+    "deep blocks": _document([{"depth": n, "op": "if", "code": _TRUE} for n in range(5000)]),
+    "deep expression": _document(
+        [{"op": "if", "code": _TRUE + [{"op": "not"}] * 50_000}, _ACT | {"depth": 1}]
     ),
-    "decide calls itself": (_document([{"op": "call"}, _ACT]), "cycle"),
-    "operand of the wrong type": (_replaced('{"op": "int", "value": 45}', '{"op": "true"}'), "needs numbers"),
-    "operands missing": (_document([{"op": "if", "code": [{"op": "not"}]}]), "lacks operands"),
-    "number for a condition": (
-        _document([{"op": "if", "code": [{"op": "int"}]}, _ACT | {"depth": 1}, _ACT]),
-        "true or false",
-    ),
-    "no body": (_document([{"op": "if", "code": _TRUE}, _ACT]), "needs a body"),
-    "stray else": (_document([{"op": "else"}, _ACT | {"depth": 1}]), "cannot start"),
-    "depth jumps": (_document([_ACT, _ACT | {"depth": 2}]), "does not follow"),
-    "undecided path": (_document([{"op": "keep"}]), "nothing is decided"),
-    "no start": (_replaced('"name": "",', '"name": "other",'), "no tree with an empty name"),
-    "zero weight": (_replaced('"value": 9}', '"value": 0}'), "must be positive"),
-    "number used twice": (_replaced('"number": 9', '"number": 0'), "both have the number"),
-    "deep blocks": (_document([{"depth": n, "op": "if", "code": _TRUE} for n in range(5000)]), "limit"),
-    "deep expression": (_document([{"op": "if", "code": _TRUE + [{"op": "not"}] * 50_000}]), "limit"),
-    "deep calls": (
-        _document(
-            [],
-            trees=[
-                {
-                    "name": "t" * bool(n) + str(n or ""),
-                    "statements": [{"op": "call", "index": n + 1} if n < 5000 else _ACT],
-                    "lines": [0],
-                }
-                for n in range(5001)
-            ],
-        ),
-        "limit",
-    ),
+    "absolute path": _replaced('"combat.tgen"', '"/combat.tgen"'),
 }
 
 
-def mutants(count, seed=0):
+def resealed(document):
+    """With the checksum that a faulty tool would give it."""
+    return json.dumps(document | {"checksum": checksum(document)})
+
+
+def _running(*routines):
+    named = [{"name": name, "code": code} for name, code in (*routines, ("finish", []))]
+    return resealed(json.loads(VERSION_2) | {"routines": named})
+
+
+_DOUBLING = [(f"let.{n}", [f"call let.{n - 1}"] * 2 * bool(n)) for n in range(60)]
+
+# Each has words that a runtime's message must hold.
+FAULTS = {
+    "empty": ("", "JSON"),
+    "cut short": (VERSION_2[: len(VERSION_2) // 2], "JSON"),
+    "another kind of file": ('{"dependencies": {}}', "no version"),
+    "not an object": ("[1]", "JSON"),
+    "newer": (VERSION_2.replace('"version": 2', '"version": 3'), "version 3"),
+    "nested": ('{"version": 2, "rules": ' + "[" * 100_000 + "]" * 100_000 + "}", "JSON"),
+    "edited rules": (VERSION_2.replace("heal_below: float = 0.3", "heal_below: float = 0.4"), "changed"),
+    "edited program": (VERSION_2.replace('"< %', '"> %'), "changed"),
+    "misspelt field": (VERSION_2.replace('"optional"', '"optinal"'), "changed"),
+    "jump back": (_running(("decide", ["skip -1"])), "skip -1"),
+    "jump out": (_running(("decide", ["< 1 2 0 1"])), "< 1 2 0 1"),
+    "recursion": (_running(("let.f", ["call let.f"]), ("decide", [])), "call let.f"),
+    "explosion": (_running(*_DOUBLING, ("decide", ["call let.59"])), "too long"),
+    "endless finish": (_running(("decide", []), ("let.f", ["decide 2 0"])), "decide 2 0"),
+    "endless list": (_running(("decide", ["set input.allies inf"])), "set input.allies"),
+    "loop over a number": (_running(("decide", ["loop $a inf", "next"])), "loop $a inf"),
+    "unknown instruction": (_running(("decide", ["sine $a 1"])), "sine"),
+    "unknown slot": (_running(("decide", ["set $a input.nothing"])), "input.nothing"),
+}
+
+
+def forgeries(count, seed=0):
+    """Files whose checksum is right, with a field or a word of an instruction changed."""
     rng = random.Random(seed)
-    originals = [SAMPLE, *(to_json(random_brain(seed + n, small=n % 2 == 0)) for n in range(count // 50))]
-    return [
-        (_garble if n % 5 == 0 else _edit)(rng.choice([SAMPLE, rng.choice(originals)]), rng)
-        for n in range(count)
-    ]
+    for n in range(count):
+        document = json.loads(_edit(VERSION_2, rng) if n % 2 else VERSION_2)
+        if not n % 2:
+            code = rng.choice(document["routines"])["code"]
+            words, at = code[line := rng.randrange(len(code))].split(), rng.randrange(5)
+            words[at : at + 1] = [rng.choice([*rng.choice(code).split(), "", "-1", "99", "nan", "inf"])]
+            code[line] = " ".join(words)
+        yield resealed(document)
+
+
+def mutants(original, count, seed=0):
+    rng = random.Random(seed)
+    return [(_garble if n % 5 == 0 else _edit)(original, rng) for n in range(count)]
 
 
 def _garble(text, rng):

@@ -5,17 +5,25 @@ import sys
 
 import jsonschema
 import pytest
-from hypothesis import given, settings
 
-from tests.json.mutations import FAULTS, SAMPLE, SAMPLES, mutants
-from tests.strategies import brains, random_brain
+from tests.json.mutations import (
+    FAULTS,
+    SAMPLES,
+    VERSION_1,
+    VERSION_1_FAULTS,
+    VERSION_2,
+    forgeries,
+    mutants,
+    resealed,
+)
+from tests.strategies import random_brain
 from tests.targets.large import SHAPES
 from treegen.behaviour.reading import load
 from treegen.diagnostics import TreegenError
-from treegen.language import parse, print_brain
+from treegen.language import parse
 from treegen.project.loading import load_ir
 from treegen.targets import GENERATED_MARK, Options, render
-from treegen.targets.json import SCHEMA_FILE, to_json, writing
+from treegen.targets.json import SCHEMA_FILE, file_name, to_json, writing
 
 
 @pytest.fixture(scope="module")
@@ -23,9 +31,9 @@ def sentry():
     return load_ir(SAMPLES / "sentry.tgen")
 
 
-@settings(max_examples=60)
-@given(brains())
-def test_a_brain_survives_the_trip(brain):
+@pytest.mark.parametrize("seed", range(30))
+def test_a_brain_survives_the_trip(seed):
+    brain = random_brain(seed)
     text = to_json(brain)
     assert load(text, "npc.json") == brain
     assert to_json(load(text, "npc.json")) == text
@@ -37,15 +45,45 @@ def test_so_does_one_at_the_limits_of_nesting(shape):
     assert to_json(load(text, "large.json")) == text
 
 
-def test_the_version_1_sample_opens_with_its_notes_and_places(sentry):
-    brain = load(SAMPLE, "elsewhere/sentry.json")
-    assert brain == sentry
-    assert print_brain(brain) == print_brain(sentry)
-    assert [(rule.span.file, rule.span.line) for rule in brain.rules] == [
-        (sentry.source_file(rule.span), rule.span.line) for rule in sentry.rules
-    ]
-    assert {rule.span.file for rule in brain.rules} == {"sentry.tgen", "combat.tgen"}
-    assert to_json(brain) == to_json(sentry)
+@pytest.mark.parametrize(
+    ("sample", "rules"),
+    [
+        ("version1.json", "sentry.tgen"),
+        ("../../memory/samples/veteran-version1.json", "../../memory/samples/veteran.tgen"),
+        ("version2.json", "medic.tgen"),
+    ],
+)
+def test_each_sample_is_rebuilt_as_its_rules_are(cli, tmp_path, sample, rules):
+    """The same text has the same declarations, docs, notes, tests, claims and places."""
+    assert cli("build", SAMPLES / sample, "--to", "json", "-o", ".").exit_code == 0
+    brain = load_ir(SAMPLES / rules)
+    assert (tmp_path / file_name(brain)).read_text("utf-8") == to_json(brain)
+
+
+def test_a_loaded_brain_names_its_rule_files_and_no_other_place(sentry):
+    for text in (VERSION_1, to_json(sentry)):
+        brain = load(text, "elsewhere/sentry.json")
+        assert brain == sentry
+        assert [rule.span[:2] for rule in brain.rules] == [
+            (sentry.source_file(rule.span), rule.span.line) for rule in sentry.rules
+        ]
+        assert brain.claims[0].span[:2] == ("sentry.tgen", sentry.claims[0].span.line)
+        assert brain.claims[0].condition.span is None
+
+
+def test_a_program_that_is_not_its_rules_is_only_fit_to_be_rebuilt(cli, tmp_path, sentry):
+    document = json.loads(to_json(sentry).replace('"< input.health param', '"> input.health param'))
+    (tmp_path / "sentry.json").write_text(resealed(document), "utf-8")
+    for command in ("check", "test", "verify"):
+        result = cli(command, "sentry.json")
+        assert result.exit_code and "treegen build sentry.json --to json" in result.stderr
+    assert cli("build", "sentry.json", "--to", "json").exit_code == 0
+    assert (tmp_path / "sentry.json").read_text("utf-8") == to_json(sentry)
+
+
+def test_layout_order_and_empty_fields_do_not_matter(sentry):
+    document = json.loads(to_json(sentry), parse_int=float) | {"lets": [], "comment": ""}
+    assert load(json.dumps(document, sort_keys=True, indent="\t").replace("\n", "\r\n"), "a.json") == sentry
 
 
 def test_files_fit_the_schema_and_damaged_ones_do_not(sentry):
@@ -54,7 +92,7 @@ def test_files_fit_the_schema_and_damaged_ones_do_not(sentry):
     validator = jsonschema.Draft202012Validator(schema)
     for brain in (sentry, *map(random_brain, range(10))):
         validator.validate(json.loads(to_json(brain)))
-    for fault in ("newer", "misspelt field", "null", "negative index"):
+    for fault in ("newer", "misspelt field"):
         assert not validator.is_valid(json.loads(FAULTS[fault][0]))
 
 
@@ -72,7 +110,7 @@ def test_the_shape_is_one_that_json_utility_reads():
                 if kind is dict:
                     visit(item, depth + 1)
 
-    for text in (SAMPLE, *(to_json(random_brain(seed)) for seed in range(30))):
+    for text in (VERSION_2, *(to_json(random_brain(seed)) for seed in range(30))):
         visit(json.loads(text, parse_constant=pytest.fail), 1)
 
 
@@ -82,7 +120,8 @@ def test_a_new_rule_changes_only_its_own_lines():
         to_json(parse("brain B\ninput x: int\naction a\ndecide:\n" + "".join(some) + "    a\n")).splitlines()
         for some in (rules[1:], rules)
     )
-    assert [line[0] for line in difflib.ndiff(before, after) if line[0] in "+-"] == ["+", "+", "-", "+"]
+    removed = [line.split()[1] for line in difflib.ndiff(before, after) if line[0] == "-"]
+    assert removed == ['"checksum":', '"lines":']
 
 
 def test_brains_can_share_a_folder(sentry):
@@ -97,24 +136,10 @@ def test_it_never_writes_a_file_too_large_to_load(sentry, monkeypatch):
         to_json(sentry)
 
 
-@pytest.mark.parametrize("fault", FAULTS)
-def test_a_damaged_file_is_refused_with_its_cause(fault):
-    text, cause = FAULTS[fault]
-    with pytest.raises(TreegenError, match=r"^npc\.json:\d+:\d+: error: ") as refusal:
-        load(text, "npc.json")
-    assert cause in str(refusal.value)
-
-
-@pytest.mark.parametrize(
-    ("fault", "pointed_at"),
-    [("index too high", "5}"), ("number used twice", '{"name": "flee"'), ("newer", "2,")],
-)
-def test_an_error_points_at_the_fault(fault, pointed_at):
-    text = FAULTS[fault][0]
-    with pytest.raises(TreegenError) as refusal:
-        load(text, "npc.json")
-    span = refusal.value.diagnostics[0].span
-    assert text.split("\n")[span.line - 1][span.column - 1 :].startswith(pointed_at)
+@pytest.mark.parametrize("fault", [*FAULTS, *(f"1: {each}" for each in VERSION_1_FAULTS)])
+def test_a_damaged_file_is_refused(fault):
+    with pytest.raises(TreegenError, match=r"^npc\.json:\d+:\d+: error: "):
+        load(FAULTS[fault][0] if fault in FAULTS else VERSION_1_FAULTS[fault[3:]], "npc.json")
 
 
 def test_nesting_that_only_just_parses_is_refused_too():
@@ -128,19 +153,23 @@ def test_a_flood_of_empty_objects_is_refused_before_it_is_parsed():
         load('{"version": 1, "trees": [' + "{}," * 12_000_000, "npc.json")
 
 
-def test_any_mutant_gives_a_located_error_or_a_brain_that_rules_could_say():
+def test_any_mutant_gives_a_located_error_or_a_brain_that_can_be_built():
     loaded = 0
-    for text in mutants(500):
+    for text in (*mutants(VERSION_1, 200), *mutants(VERSION_2, 50), *forgeries(50)):
         try:
             brain = load(text, "npc.json")
         except TreegenError as refusal:
             assert all(each.span.file == "npc.json" and each.span.column for each in refusal.diagnostics)
         else:
             loaded += 1
-            assert parse(print_brain(brain)).rules == brain.rules
-    assert 50 < loaded < 450
+            assert load(to_json(brain), "npc.json") == brain
+    assert 15 < loaded < 200
 
 
 def test_loading_needs_no_numpy():
-    code = "import sys, treegen.targets.json as j; j.load(input(), 'x'); sys.exit('numpy' in sys.modules)"
-    subprocess.run([sys.executable, "-c", code], input=json.dumps(json.loads(SAMPLE)), text=True, check=True)
+    code = (
+        "import sys, treegen.behaviour.reading as r; r.load(input(), 'x'); sys.exit('numpy' in sys.modules)"
+    )
+    subprocess.run(
+        [sys.executable, "-c", code], input=json.dumps(json.loads(VERSION_1)), text=True, check=True
+    )

@@ -1,108 +1,76 @@
 """What the runtimes do besides deciding, which the parity tests cover."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from tests.json.mutations import FAULTS, SAMPLE, mutants
+from tests.json.conftest import NODE
+from tests.json.mutations import FAULTS, SAMPLES, VERSION_1, VERSION_2, forgeries, mutants
 from tests.parity.agreement import agreed, rows
 from tests.targets import large
-from treegen import batch as interpreter
-from treegen.behaviour.reading import load
-from treegen.diagnostics import TreegenError
+from treegen import ir, reference
 from treegen.language import parse
+from treegen.project.loading import load_ir
 from treegen.targets import Options, render
-from treegen.targets.json import (
-    CSHARP_FILE,
-    JAVASCRIPT_FILE,
-    declarations_json,
-    javascript_runtime,
-    to_json,
-)
-from treegen.verify.toolchain import DOTNET, MONO
+from treegen.targets.json import declarations_json, javascript_runtime, to_json
+from treegen.verify.toolchain import DOTNET
 
-HERE = Path(__file__).parent
-NODE = "Node"
-SENTRY = load(SAMPLE, "sentry.json")
+SENTRY, MEDIC = load_ir(SAMPLES / "sentry.tgen"), load_ir(SAMPLES / "medic.tgen")
 
 
-@pytest.fixture(scope="module")
-def game(toolchain, tmp_path_factory):
-    """Every .cs file of one output folder is compiled, as Unity would."""
-    folder = tmp_path_factory.mktemp("game")
-    for target in ("csharp", "json"):
-        for name, text in render(target, SENTRY, Options("My.Game")).items():
-            (folder / name).write_text(text, encoding="utf-8")
-    toolchain.compile(
-        [folder / CSHARP_FILE], folder / "strict.dll", ["-nullable+", f'-doc:"{folder / "doc.xml"}"']
-    )
-    program = toolchain.compile([*folder.glob("*.cs"), HERE / "Game.cs"], folder / "game.exe", ["-checked+"])
-
-    def run(runtime, mode, texts, *more):
-        (folder / "texts").write_bytes("\x1e".join(texts).encode())
-        if runtime == NODE:
-            return toolchain.run_node(HERE / "game.js", [mode, folder / "texts", folder / JAVASCRIPT_FILE])
-        return toolchain.run(program, runtime, [mode, folder / "texts", *more])
-
-    return run
+def tried(game, runtime, texts):
+    return game(runtime, [("try", text) for text in texts])
 
 
-@pytest.fixture(params=[DOTNET, MONO, NODE])
-def runtime(request, toolchain):
-    if request.param not in (*toolchain.runtimes, NODE):
-        pytest.skip(toolchain.obstacle(request.param))
-    return request.param
+def expected_rules(brain):
+    memory, values = reference.Memory(), {each.name: 1 for each in brain.inputs}
+    values |= {
+        name: [{each.name: 1 for each in record.fields}] * 2 for name, record in brain.record_of.items()
+    }
+    return " ".join(str(reference.decide(brain, values, memory, 2).rule) for _ in range(3))
 
 
-@pytest.fixture(scope="module")
-def fuzzed():
-    return {text: expected_rules(text) for text in mutants(600, seed=1000)}
-
-
-def outcomes(game, runtime, texts, *more):
-    return game(runtime, "load", texts, *more).split("\x1e")[:-1]
-
-
-def expected_rules(text):
-    """The rules of three decisions with every input at 1, or None for a file that Python refuses."""
-    try:
-        brain = load(text, "npc.json")
-    except TreegenError:
-        return None
-    columns = {each.name: np.ones(3) for each in brain.inputs}
-    return " ".join(map(str, interpreter.replay(brain, columns, 3, np.zeros(3, int), np.full(3, 2.0)).rule))
+def test_the_sample_runs_in_any_layout_and_version_1_names_the_command(game, runtime):
+    tidied = json.dumps(json.loads(VERSION_2) | {"lets": [], "comment": ""}, sort_keys=True, indent="\t")
+    *decided, old = tried(game, runtime, [VERSION_2, "\ufeff" + tidied.replace("\n", "\r\n"), VERSION_1])
+    assert decided == [expected_rules(MEDIC)] * 2
+    assert "version 1" in old and "treegen build FILE.json --to json" in old
 
 
 def test_a_damaged_file_is_refused(game, runtime):
-    found = dict(zip(FAULTS, outcomes(game, runtime, [text for text, _ in FAULTS.values()]), strict=True))
-    assert [fault for fault, outcome in found.items() if not outcome.startswith("refused: ")] == []
-    assert "version 2" in found["newer"]
-    assert "cycle" in found["tree calls itself"]
-    assert ("lets[0]" if runtime == NODE else "line ") in found["index too high"]
+    outcomes = tried(game, runtime, [text for text, _ in FAULTS.values()])
+    for (fault, (_, cause)), outcome in zip(FAULTS.items(), outcomes, strict=True):
+        assert outcome.startswith("refused: ") and cause in outcome, fault
 
 
-def test_a_mutant_never_crashes_and_a_valid_one_decides_as_in_python(game, runtime, fuzzed):
-    for expected, outcome in zip(fuzzed.values(), outcomes(game, runtime, fuzzed), strict=True):
-        assert expected in (None, outcome)
+def test_a_mutant_is_refused_or_decides_as_before(game, runtime):
+    outcomes = tried(game, runtime, mutants(VERSION_2, 300))
+    assert {each for each in outcomes if not each.startswith("refused: ")} == {expected_rules(MEDIC)}
 
 
-@pytest.fixture(scope="module")
-def extremes():
+def test_a_mutant_with_a_right_checksum_neither_hangs_nor_crashes(game, runtime):
+    outcomes = tried(game, runtime, forgeries(600))
+    assert 100 < sum(each.startswith("refused: ") for each in outcomes) < 550
+
+
+def test_deep_and_shared_rules_neither_overflow_nor_explode(game, runtime):
     nested = "".join(" " * n + "if x > 0:\n" for n in range(1, 41)) + " " * 41
     trees = "".join(f"tree t{n}:\n{nested}t{n + 1}\n" for n in range(120))
     deep = f"brain Deep\ninput x: int\naction a\ndecide:\n t0\n a\n{trees}tree t120:\n a\n"
     shared = (shape(200)[0] for shape in (large.deep_blocks, large.shared_lets, large.shared_trees))
-    return {(text := to_json(parse(rules))): expected_rules(text) for rules in (deep, *shared)}
+    brains = [*map(parse, (deep, *shared))]
+    assert tried(game, runtime, map(to_json, brains)) == [*map(expected_rules, brains)]
 
 
-def test_deep_and_shared_rules_neither_overflow_nor_explode(game, runtime, extremes):
-    assert outcomes(game, runtime, extremes) == list(extremes.values())
+def test_every_built_in_function_has_its_instructions(game, runtime):
+    calls = " + ".join(f"{name}({', '.join('x' * each.arity)})" for name, each in ir.FUNCTIONS.items())
+    brain = parse(f"brain A\ninput x: float\nreturns float\ndecide: return {calls}\n")
+    assert tried(game, runtime, [to_json(brain)]) == ["1 1 1"]
 
 
 def test_a_sum_that_falls_between_floats_is_rounded_before_it_is_compared(toolchain):
-    """The C# runtime folds the rounding into the constant, so ties must go to the even float on each side."""
+    """The rounding is folded into the constant, so ties must go to the even float on each side."""
     constants = [0.3, 1.0, 1.0000001, 16777217, 16777219]
     constants += [-each for each in constants]
     tests = [f"a + b {op} {each}" for each in constants for op in ("<", "<=", "==", ">", ">=")]
@@ -117,49 +85,107 @@ def test_a_sum_that_falls_between_floats_is_rounded_before_it_is_compared(toolch
 
 def test_the_csharp_api(game, toolchain):
     for runtime in toolchain.runtimes:
-        assert game(runtime, "play", [SAMPLE]).splitlines() == [
+        played = game(runtime, [("load", to_json(SENTRY)), ("sentry",), ("load", VERSION_2), ("medic",)])
+        assert "".join(played).splitlines() == [
             "raise_alarm 4 combat.tgen:3 0",
             "attack 3 combat.tgen:5 3",
             "flee 9 sentry.tgen:28 0",
             "False False True",
             "0 differences, 0 bytes, varied",
+            "drink 0 1 0",
+            "heal 108 1 3",
+            "heal 101 3 3",
+            "0 bytes",
         ]
 
 
-def test_csharp_can_require_the_declarations_that_a_game_was_compiled_with(game, tmp_path):
-    (tmp_path / "expected").write_text(declarations_json(SENTRY), encoding="utf-8")
-    edits = [
-        ('"value": 25.0', '"value": 30.0'),
-        ('"name": "ammo"', '"name": "shells"'),
-        ('"number": 7', '"number": 2'),
-        ('"number": 9', '"number": 5'),
-        ('"name": "speed"', '"name": "pace"'),
-    ]
-    retuned, *others = outcomes(
-        game, DOTNET, [SAMPLE.replace(*edit) for edit in edits], tmp_path / "expected"
-    )
-    assert retuned == expected_rules(SAMPLE)
-    assert others[0] == "refused: the file has input 'shells: int' where the game expects input 'ammo: int'"
-    for outcome, cause in zip(others[1:], ("gunshot = 2", "flee = 5", "pace"), strict=True):
-        assert cause in outcome
+def test_csharp_can_require_the_declarations_that_a_game_was_compiled_with(game):
+    rules = (SAMPLES / "medic.tgen").read_text("utf-8")
+    edits = {
+        ("= 0.3", "= 0.4"): "",
+        ("state bark", "state new: int = 1\nstate bark"): "",
+        ("mana", "magic"): "the file has input 'magic: int' where the game expects input 'mana: int'",
+        ("distance: float?", "distance: float"): "list 'allies of",
+        ("medic = 3", "medic = 2"): "medic = 2",
+        ("pray, rest", "rest, pray"): "rest = 3",
+        ("target", "whom"): "whom",
+    }
+    loads = [("load", to_json(parse(rules.replace(*edit))), declarations_json(MEDIC)) for edit in edits]
+    for outcome, cause in zip(game(DOTNET, loads), edits.values(), strict=True):
+        assert cause in outcome and bool(outcome) == bool(cause)
+
+
+def evaluated(game, *codes):
+    return [*map(json.loads, game(NODE, [("load", VERSION_2), *(("evaluate", each) for each in codes)])[1:])]
 
 
 def test_the_javascript_api(game):
-    played = json.loads(game(NODE, "play", [SAMPLE]))
-    assert played["attack"]["action"] == "attack"
-    assert played["attack"]["arguments"] == {"speed": 0, "cause": "quiet", "rounds": 3, "aimed": True}
-    assert played["flee"] == {"file": "sentry.tgen", "line": 28, "text": "flee"}
-    assert played["timelines"][0] == played["timelines"][1]
-    assert set(played["timelines"][0]) == {"patrol", "抽烟"}
+    ally = "{ id: 7, hp: 0.1, distance: 2 }"
+    healing = {"rule": 1, "action": "heal", "number": 0, "arguments": {"target": 7}}
+    assert evaluated(
+        game,
+        f"memory.potions = 2, brain.decide({{ allies: [{ally}] }}, {{ memory, dt: 1 }}).action",
+        "memory.potions",
+        f"brain.decide([50, [{ally}]], {{ memory, dt: 1 }})",
+        "memory.bark",
+        f"brain.decide(new (class {{ get mana() {{ return 50 }} allies = [{ally}] }}), {{ memory, dt: 1 }})",
+        f"brain.decide([50, [{ally}]], {{ memory, dt: 1, parameters: {{ heal_below: 0.05 }} }}).action",
+        f"brain.decide([50, [{ally}]], {{ memory, dt: 1 }}).action",
+        "brain.rule(2)",
+        "Treegen.load(JSON.parse(JSON.stringify(brain.data))).name",
+    ) == [
+        "drink",
+        1,
+        healing,
+        "medic",
+        healing,
+        "pray",
+        "heal",
+        {"file": "medic.tgen", "line": 28, "text": "drink then potions = potions - 1"},
+        "Medic",
+    ]
 
-    visits, memory = [], interpreter.Memory.fresh(SENTRY, 7)
-    values = {"health": 80, "ammo": 5, "sees_player": 1, "distance": 3, "noise": 0}
-    columns = {name: np.array([value], float) for name, value in values.items()}
-    interpreter.decide(SENTRY, columns, 1, memory, 0.1)
-    interpreter.decide(
-        SENTRY, columns, 1, memory, 0.1, lambda statement, part, _: visits.append((statement, part))
+
+MISTAKES = {
+    "{ manna: 1 }, { memory, dt: 1 }": "'manna' is not among the inputs: mana, allies, in cover",
+    "[1, [], true, 4], { memory, dt: 1 }": "not among the inputs",
+    "{ allies: [{ id: 1, hit: 1 }] }, { memory, dt: 1 }": "'hit' is not among the fields of allies",
+    "{ allies: 3 }, { memory, dt: 1 }": "is a list",
+    "{ allies: [null] }, { memory, dt: 1 }": "item 0",
+    "{}, { memory, dt: 1, parameters: { heal_bellow: 1 } }": "'heal_bellow' is not among the params",
+    "{}, { memory, dt: 1, parameters: { calls: 'medik' } }": "'medik'",
+    "{}, { memory, dt: 1, params: {} }": "'params' is not among the options",
+    "{}, { memory }": "dt",
+    "{}, { dt: 1 }": "memory",
+}
+
+
+def test_a_mistake_in_javascript_throws_and_leaves_the_memory_alone(game):
+    before, *errors, after = evaluated(
+        game, "memory", *(f"brain.decide({each})" for each in MISTAKES), "memory"
     )
-    assert [(SENTRY.statements[step["statement"]], step["part"]) for step in played["path"]] == visits
+    assert before == after
+    for error, cause in zip(errors, MISTAKES.values(), strict=True):
+        assert error.startswith("TypeError: ") and cause in error
+
+
+@pytest.mark.parametrize(
+    ("kind", "opening"),
+    [
+        ("module", 'import Treegen from "./treegen-runtime.mjs";'),
+        ("module", 'import * as Treegen from "./treegen-runtime.mjs";'),
+        ("module", 'import "./treegen-runtime.js";'),
+        ("commonjs", 'const Treegen = require("./treegen-runtime.js");'),
+    ],
+)
+def test_the_javascript_loads_in_each_kind_of_project(toolchain, tmp_path, kind, opening):
+    files = {
+        "package.json": json.dumps({"type": kind}),
+        "main.js": f"{opening} process.stdout.write(Treegen.load({VERSION_2}).name);",
+    }
+    for name, text in (render("json", MEDIC, Options()) | files).items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    assert toolchain.run_node(tmp_path / "main.js", []) == "Medic"
 
 
 def test_the_javascript_can_stand_inside_a_page():

@@ -16,7 +16,8 @@ process.stdout.write(JSON.stringify(cases.map(([text, rows]) => {
   const brain = module.exports.load(text), memory = brain.newMemory(3);
   return rows.map((inputs) => {
     const path = [], values = new Map(), { rule } = brain.decide(inputs, { memory, dt: 0.5, path, values });
-    return [rule, path.map(({ statement, part, scores = [] }) => [statement, part, scores]), [...values.values()]];
+    const steps = path.map(({ statement, part, scores = [] }) => [statement, part, scores]);
+    return [rule, steps, [...values.values()]];
   });
 }), written));
 """

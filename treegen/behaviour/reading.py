@@ -13,7 +13,7 @@ from treegen.ir.limits import MAX_JSON_BYTES
 from treegen.language import parse, print_brain
 from treegen.targets.json.writing import VERSION, Record, checksum, placed, runnable
 
-# Empty ones take 25 times their size in memory. No brain has more, since `{"op": "+"}` is its shortest.
+# Empty ones take 25 times their size in memory. No file has more: the shortest in one is `{"op": "+"}`.
 _MOST_CONTAINERS = MAX_JSON_BYTES // 12
 _BUILD_AGAIN = "build it again from the rules"
 

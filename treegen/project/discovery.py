@@ -48,7 +48,12 @@ def rule_files(paths: Iterable[Path]) -> list[Path]:
     return list({real(file): file for file in files}.values())
 
 
-def find_brains(paths: Sequence[Path], before_reading: Callable[[Path], None] = lambda file: None) -> Found:
+def find_brains(
+    paths: Sequence[Path],
+    before_reading: Callable[[Path], None] = lambda file: None,
+    *,
+    rebuilding: bool = False,
+) -> Found:
     """Loads each brain. A mistake in a file that several include is among the problems once."""
     found, parts = Found(), []
 
@@ -60,7 +65,7 @@ def find_brains(paths: Sequence[Path], before_reading: Callable[[Path], None] = 
             read.add(real(each))
 
         try:
-            found.brains[file] = load_ir(file, before_reading=note)
+            found.brains[file] = load_ir(file, before_reading=note, rebuilding=rebuilding)
         except TreegenError as failure:
             found.problems += [each for each in failure.diagnostics if each not in found.problems]
 
@@ -79,12 +84,15 @@ def find_brains(paths: Sequence[Path], before_reading: Callable[[Path], None] = 
 
 
 def whole_brains(
-    paths: Sequence[Path], before_reading: Callable[[Path], None] = lambda file: None
+    paths: Sequence[Path],
+    before_reading: Callable[[Path], None] = lambda file: None,
+    *,
+    rebuilding: bool = False,
 ) -> dict[Path, ir.Brain]:
     """For commands that need every brain. Raises unless there is one, and all are free of mistakes."""
     from treegen.language.formatter import format_rules
 
-    found = find_brains(paths, before_reading)
+    found = find_brains(paths, before_reading, rebuilding=rebuilding)
     for part in found.loose_parts:
         try:
             text = read_text(str(part))

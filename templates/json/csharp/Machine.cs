@@ -121,7 +121,9 @@ internal sealed class Machine
                 node.C = loop.C = Hidden();
             }
             if (node.Op == Op.Decide && !finishes && IsConstant(words[2])) (node.Op, node.B) = (Op.Choice, JsonRecord.Whole(Initial[node.B]));
-            if (node.Op is Op.Less or Op.AtMost or Op.Equal && (IsConstant(words[1]) || IsConstant(words[2]))) MakeRange(node, IsConstant(words[2]));
+            // A decision passes its first ranges before it stores dt.
+            if (node.Op is Op.Less or Op.AtMost or Op.Equal && node.A != Dt && node.B != Dt && (IsConstant(words[1]) || IsConstant(words[2])))
+                MakeRange(node, IsConstant(words[2]));
         }
         JsonRecord.Need(loops.Count == 0 && steps <= MostSteps, $"{name}: its loops or calls go on too long");
         (nodes[lines.Length].Op, nodes[lines.Length].A) = (name is "decide" or "finish" ? Op.Stop : Op.Return, back);
