@@ -2,6 +2,7 @@
 
 import random
 import shutil
+import statistics
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,9 +11,20 @@ import numpy as np
 import polars as pl
 
 from benchmarks.measure import TREEGEN, Row, best_times, fresh_seed, process
+from treegen import ir
+from treegen.batch import load_python
+from treegen.project.loading import load_ir
 
 _INPUTS, _ACTIONS = 20, 8
 _FORMATS = ("", ".svg", ".html", ".dot", ".md")
+_GUARD = Path(__file__).parent.parent / "examples/stealth/guard.tgen"
+_SCRUB = """() => {
+    const slider = document.getElementById("moment"), start = performance.now();
+    slider.value = Math.random() * slider.max;
+    slider.dispatchEvent(new Event("input"));
+    document.body.getBoundingClientRect();
+    return performance.now() - start;
+}"""
 _HEAD = (
     "brain Npc\n"
     + "".join(f"input x{n}: float\n" for n in range(_INPUTS))
@@ -46,6 +58,56 @@ def run(quick: bool) -> Iterator[Row]:
                 graphviz = ["dot", "-Tsvg", out.with_suffix(".dot")]
                 ours, theirs = best_times(process(works["show .svg"]), process(graphviz), repeats=repeats)
                 yield Row(f"show .svg, {size}", ours, "Graphviz, from a ready .dot", theirs)
+    yield from _replays(chance, (2000, 100_000)[: 2 - quick], repeats)
+
+
+def _replays(chance: random.Random, sizes: tuple[int, ...], repeats: int) -> Iterator[Row]:
+    for size in sizes:
+        with tempfile.TemporaryDirectory() as name:
+            recording, page = _record(name, size, chance), Path(name) / "replay.html"
+            commands = {
+                "show --replay": [*TREEGEN, "show", _GUARD, "--replay", recording, "-o", page],
+                "explain, the last row": [*TREEGEN, "explain", _GUARD, "--data", recording, "--row", size],
+            }
+            for work, command in commands.items():
+                yield Row(f"{work}, {size:,} rows", *best_times(process(command), repeats=repeats))
+            if program := shutil.which("chromium"):
+                opening, scrubbing = _in_browser(program, page)
+                yield Row(f"open the page and compare every row, {size:,} rows", opening)
+                yield Row(f"go to a random moment, {size:,} rows", scrubbing, note="median; a frame is 17 ms")
+
+
+def _record(folder: str, size: int, chance: random.Random) -> str:
+    """One guard, whose inputs each change now and then."""
+    brain = load_ir(_GUARD)
+    module, _ = load_python(brain)
+
+    def drawn(input: ir.Input) -> float:
+        if input.range:
+            return chance.uniform(*input.range) if input.type is ir.FLOAT else chance.randrange(30)
+        return chance.choice(list(brain.numbers.get(input.type, {"": 0, "true": 1}).values()))
+
+    values, memory = list(map(drawn, brain.inputs)), module.Memory(seed=fresh_seed())
+    with module.Recorder(folder) as recorder:
+        decide = recorder.decider("guard")
+        for _ in range(size):
+            changed = chance.randrange(len(values))
+            values[changed] = drawn(brain.inputs[changed])
+            decide(*values, memory=memory, dt=0.1)
+    return str(recorder.path)
+
+
+def _in_browser(program: str, path: Path) -> tuple[float, float]:
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(
+            executable_path=program, args=["--disable-background-networking"]
+        ).new_page()
+        page.goto(path.as_uri())
+        page.get_by_text("Decides as recorded").wait_for()
+        opening = page.evaluate("performance.now()")
+        return opening / 1000, statistics.median(page.evaluate(_SCRUB) for _ in range(51)) / 1000
 
 
 def _show(rules: Path, out: Path, suffix: str) -> list[object]:

@@ -14,10 +14,22 @@ function givenText(control, value) {
   return `${control.spelled} = [${items.join(", ")}]`;
 }
 
+// A rule file cannot spell an infinity or an unknown param.
+function canBeGiven(control, value) {
+  if (control.fields) return value.every((item) => control.fields.every((field, at) => canBeGiven(field, item[at])));
+  return Number.isFinite(value) || (Number.isNaN(value) && control.role !== "param");
+}
+
+function expectedText(decision) {
+  const action = model.actions[outcomeOf(decision)], valueOf = (argument) => argumentOf(decision, argument);
+  if (!action) return floatText(decision.value);
+  return callText({ ...action, arguments: action.arguments.filter((each) => Math.abs(valueOf(each)) !== Infinity) }, valueOf, "spelled");
+}
+
 /** The moments from `first` to `last` as a test, which starts with a fresh memory and seed 0. */
 function testOver(life, first, last) {
   const lines = [], memory = freshMemory(0);
-  let given = BLANK_VALUES, decision;
+  let given = BLANK_VALUES, isSpelled = true, decision;
   for (let index = first; index <= last; index++) {
     const moment = life.at(index), values = [...moment.values], dt = index > first ? moment.dt : 0;
     const real = life.memoryBefore(index);
@@ -29,10 +41,11 @@ function testOver(life, first, last) {
     decision = decide({ values, dt }, memory);
     if (changed.length) lines.push(`given ${changed.join(", ")}`);
     if (dt > 0) lines.push(`after ${floatText(dt)}`);
-    lines.push(`expect ${decisionText(decision, "spelled")}`);
+    lines.push(`expect ${expectedText(decision)}`);
+    isSpelled &&= (model.actions.length > 0 || Number.isFinite(decision.value)) && model.controls.every((control, at) => canBeGiven(control, values[at]));
     given = values;
   }
-  return { lines, decision };
+  return { lines, decision, isSpelled };
 }
 
 /** A test that leads to a moment's decision, with as little of what came before as it takes. */
@@ -41,7 +54,7 @@ function testText(life, index, decision) {
   for (let length = 1; length <= LONGEST_TEST; length = length < 8 ? length + 1 : length * 2) lengths.push(length);
   for (const length of lengths) {
     const test = testOver(life, Math.max(index + 1 - length, 0), index);
-    if (test.decision.rule !== decision.rule || decisionText(test.decision) !== decisionText(decision)) continue;
+    if (!test.isSpelled || test.decision.rule !== decision.rule || decisionText(test.decision) !== decisionText(decision)) continue;
     const name = JSON.stringify(`gives ${decisionText(decision)}`);
     return `test ${name}:\n${test.lines.map((line) => `    ${line}\n`).join("")}`;
   }

@@ -66,7 +66,7 @@ function callText(action, valueOf, form = "text") {
   return listed.length ? `${action[form]}(${listed.join(", ")})` : action[form];
 }
 
-function decisionText(decision, form) {
+function decisionText(decision) {
   if (!model.actions.length) return floatText(decision.value);
-  return callText(model.actions[outcomeOf(decision)], (argument) => argumentOf(decision, argument), form);
+  return callText(model.actions[outcomeOf(decision)], (argument) => argumentOf(decision, argument));
 }

@@ -231,7 +231,8 @@ const clicks = {
   "copy-params": () => offerCopy(paramLines(trace.values, (at) => !same(trace.values[at], STARTING_VALUES[at]))),
   "copy-test": () => (pause(), offerCopy(
     testText(life, index, trace.decision),
-    "No short test reaches this decision. A test starts with a fresh memory and seed 0, and this one depends on a draw or on a long past.",
+    "No short test reaches this decision. A test starts with a fresh memory and seed 0, so it cannot repeat every draw "
+      + "or a long past. Nor can it spell an infinity.",
   )),
   theme: toggleTheme,
   report: ({ target }) => target.closest("[data-rule]") && tree.find(RULE_NODES.get(Number(target.closest("[data-rule]").dataset.rule))),

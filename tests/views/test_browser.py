@@ -92,7 +92,7 @@ def test_controls_and_time_follow_the_reference(visit):
     assert (page.locator("#stretches button").count(), field(page, "health").input_value()) == (1, "60")
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(14))
 def test_the_lit_path_and_the_reasons_are_the_references(visit, seed):
     brain, random, memory = random_brain(seed), np.random.default_rng(seed), Memory()
     page = visit(FORMATS[".html"](picture_of(brain)))

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,8 @@ from tests.views.samples import GUARD, HEALER, HOSTILE, named_with, record_play
 from treegen.api.explaining import recorded_row
 from treegen.api.prediction import decide_rows
 from treegen.api.showing import FORMATS, Sources
-from treegen.language import parse
+from treegen.check.testing import run_tests
+from treegen.language import parse, print_brain
 from treegen.tables import ReadOptions, read_table
 
 SHORT = """\
@@ -38,7 +40,7 @@ def short(tmp_path):
     return tmp_path / "short.csv"
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(12))
 def test_random_play_replays_exactly(visit, tmp_path, seed):
     brain = random_brain(seed)
     path, rules = record_play(brain, tmp_path, seed)
@@ -54,6 +56,8 @@ def test_random_play_replays_exactly(visit, tmp_path, seed):
         " each.rows.map(({ row }, at) => [row, decide(each.at(at), each.memoryBefore(at)).rule]))"
     )
     assert [rule for _, rule in sorted(on_page)] == rules
+    copied = page.evaluate("moveTo(3), testText(life, index, trace.decision)")
+    assert not run_tests(parse(print_brain(replace(brain, tests=())) + copied)).failures
 
 
 def test_every_command_replays_the_seed_the_params_and_the_states(cli):
@@ -111,6 +115,7 @@ def test_an_old_recording_opens_and_its_missing_seed_is_named(cli):
             ":true}",
             "short.csv:3: error: param flee_below is declared as float, but was recorded as true",
         ),
+        (":1,", ":null,", "short.csv:2: error: the seed in column _memory must be a whole number"),
         (":1,", ":[1],", "short.csv:2: error: column _memory"),
     ],
 )

@@ -63,7 +63,14 @@ def bind_recording(table: Table, brain: ir.Brain) -> tuple[dict[str, Array], lis
 
 def recorded_memories(table: Table) -> dict[int, dict[str, Any]]:
     """The saved memory of each row that has one."""
-    return dict(_objects(table, MEMORY_COLUMN))
+    memories = {}
+    for row, saved in _objects(table, MEMORY_COLUMN):
+        # Every memory has these two, and a cell that was written by hand may leave them out.
+        memories[row] = {"seed": 0.0, "elapsed": 0.0} | saved
+        if not (isinstance(seed := memories[row]["seed"], float) and seed.is_integer() and 0 <= seed < 2**32):
+            message = f"the seed in column {MEMORY_COLUMN} must be a whole number from 0 to {2**32 - 1}"
+            raise error(message, table.place(row))
+    return memories
 
 
 def param_changes(table: Table, brain: ir.Brain) -> dict[int, dict[str, float]]:
