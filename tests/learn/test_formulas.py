@@ -169,3 +169,10 @@ def test_an_int_argument_is_rounded(random):
 )
 def test_mistakes_in_targets(train, play, flags, status, said):
     assert said in train(play, *flags, status=status).stderr
+
+
+def test_a_recorders_argument_columns_are_never_inputs(train, play):
+    recorded = {f"act.{name}" if name in ("target", "speed", "gait") else name: play[name] for name in play}
+    result = train(recorded | {"act.unused": [""] * 900})
+    assert [each.name for each in result.brain.inputs] == ["hp", "distance", "ally", "loud"]
+    assert all(each in result.text for each in LEARNED)

@@ -173,3 +173,12 @@ def test_lets_that_fold_a_list_are_offered(train):
     }
     result = train(columns, "--schema", "schema.tgen")
     assert "if threats " in result.text and "Held-out accuracy 100.0%" in result.stderr
+
+
+def test_a_recordings_params_are_used(train, play, guard):
+    runs = np.arange(200) // 100
+    play["act"] = np.where(
+        play["Health"] < 25 + 40 * runs, "flee", np.where(play["ammo"] > 0, "attack", "hide")
+    )
+    params = [{0: "{}", 100: '{"flee_below": 65}'}.get(row, "") for row in range(200)]
+    assert "flee" not in train({"_run": runs, "_params": params, **play}, *TREE).text

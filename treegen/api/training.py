@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from treegen import ir
 from treegen.api import training_files as files
 from treegen.api.brain import Brain
 from treegen.api.prediction import action_labels, warn
+from treegen.api.recording import bind_recording
 from treegen.api.training_files import Destination
 from treegen.arrays import Array
 from treegen.diagnostics import Diagnostic, Span, error
@@ -19,13 +20,14 @@ from treegen.learn.policies import ActionForm, callers_labels
 from treegen.learn.preparation import Setup
 from treegen.learn.report import Report
 from treegen.learn.report_text import report_text
+from treegen.learn.schemas import as_feature
 from treegen.learn.score_text import report_json
-from treegen.learn.training import learn_brain, read_recording
+from treegen.learn.training import learn_brain, read_play
 from treegen.learn.trees import Algorithm, Criterion, Progress
 from treegen.learn.workers import Workers
 from treegen.project import building
 from treegen.project.loading import PathLike, load_ir
-from treegen.tables import ReadOptions
+from treegen.tables import ReadOptions, Table
 from treegen.targets import GENERATED_MARK
 
 _SECONDS_FOR_A_CLAIM = 5.0
@@ -150,7 +152,7 @@ def run(
     earlier = files.earlier_brain(output)
     declared = schema and schema.brain
     learned = learn_brain(
-        read_recording(source, options, read_options, declared),
+        _with_params(read_play(source, options, read_options, declared), declared),
         options,
         schema=declared,
         earlier=earlier,
@@ -179,6 +181,17 @@ def json_text(report: Report, **more: Any) -> str:
 def _paths(source: Any) -> list[Path]:
     sources = source if isinstance(source, list | tuple) else [source]
     return [Path(each) for each in sources if isinstance(each, str | os.PathLike)]
+
+
+def _with_params(table: Table, schema: ir.Brain | None) -> Table:
+    """With a column for each of the schema's params that the recording changed."""
+    if schema is None or not table.extras:
+        return table
+    changed = bind_recording(table, replace(schema, trees=(), states=(), claims=()))[0]
+    columns = {
+        name: as_feature(name, schema.values[name].type, each, schema) for name, each in changed.items()
+    }
+    return replace(table, columns=columns | table.columns)
 
 
 def _broken_promises(brain: ir.Brain) -> list[Diagnostic]:

@@ -26,24 +26,34 @@ def has_no_action_column(table: Table, options: Options, schema: ir.Brain | None
     return bool(options.arguments) and not is_text and not options.asking_for("classify")
 
 
-def argument_columns(table: Table, options: Options, schema: ir.Brain | None) -> dict[str, str]:
+def argument_columns(
+    table: Table, options: Options, schema: ir.Brain | None, has_actions: bool
+) -> dict[str, str]:
     """The column of each argument that is to be learned."""
     first = [options.target] if has_no_action_column(table, options, schema) else []
     named = [table.column(name).name for name in (*first, *options.arguments)]
     if schema is None or not (schema.actions or schema.trees):
-        return {name: name for name in named}
+        # A recorder heads an argument `action.speed`. As an input it would give the action away.
+        start = table.column(options.target).name + "."
+        dotted = [name for name in table.columns if name.startswith(start) and name != start and has_actions]
+        recorded = [
+            name
+            for name in dotted
+            if not (table.columns[name].unknown.all() or find_column(name, options.drop))
+        ]
+        return {name.removeprefix(start): name for name in (*named, *recorded)}
     found = {}
     for column in named:
-        if (name := find_column(column, schema.arguments)) is None:
+        if (name := find_column(column.removeprefix(f"{options.target}."), schema.arguments)) is None:
             hint = did_you_mean(column, schema.arguments)
             raise error(f"no action of the schema has an argument '{column}'", schema.span, hint)
         found[name] = column
     for name in schema.arguments:
         # A column that has the name of an input holds that input.
         spellings = [f"{options.target}.{name}", *([] if name in schema.values else [name])]
-        recorded = next(filter(None, (find_column(each, table.columns) for each in spellings)), None)
-        if recorded and not find_column(recorded, options.drop):
-            found.setdefault(name, recorded)
+        heading = next(filter(None, (find_column(each, table.columns) for each in spellings)), None)
+        if heading and not find_column(heading, options.drop):
+            found.setdefault(name, heading)
     return found
 
 
@@ -68,10 +78,10 @@ def declared_by_schema(table: Table, columns: dict[str, str], schema: ir.Brain) 
 
 
 def declared_by_table(
-    table: Table, names: Sequence[str], labels: Column, brain: ir.Brain, earlier: ir.Brain
+    table: Table, headings: dict[str, str], labels: Column, brain: ir.Brain, earlier: ir.Brain
 ) -> tuple[ir.Brain, list[Column]]:
     """An action takes each argument that one of its rows has, or that it took before."""
-    for name in names:
+    for name in headings.values():
         check_categories(table.columns[name], table)
         if table.columns[name].unknown.all():
             raise error(f"no row has a value in the target column '{name}'", Span(table.name))
@@ -79,7 +89,9 @@ def declared_by_table(
     enums = {**earlier.enum_named, **brain.enum_named}
     before = [ir.Input(name, type) for name, type in earlier.arguments.items()]
     known = ir.Brain("", (), tuple(enums.values()), tuple(before))
-    declared, columns = declare_inputs([table.columns[name] for name in names], known)
+    declared, columns = declare_inputs(
+        [replace(table.columns[each], name=name) for name, each in headings.items()], known
+    )
     by_name = {column.name: column for column in columns}
 
     def arguments_of(action: str) -> Iterator[ir.Argument]:

@@ -76,7 +76,7 @@ def prepare(whole: Table, options: Options, schema: ir.Brain | None, earlier: ir
     same_question = earlier is not None and earlier.doc.startswith(purpose(target))
     task = outcomes.choose_task(table, options, schema, earlier if same_question else None, no_actions)
     earlier = earlier or _NOTHING
-    argument_columns = arguments.argument_columns(table, options, schema)
+    argument_columns = arguments.argument_columns(table, options, schema, task.task == "classify")
     left_out = roles.left_out(table, options, schema, argument_columns.values())
     notices = list(table.notices)
     if schema is None:
@@ -167,7 +167,7 @@ def _actions(
         return brain, labels, []
     if by_schema:
         return brain, labels, arguments.declared_by_schema(table, argument_columns, brain)
-    brain, columns = arguments.declared_by_table(table, list(argument_columns), labels, brain, earlier)
+    brain, columns = arguments.declared_by_table(table, argument_columns, labels, brain, earlier)
     return brain, labels, columns
 
 

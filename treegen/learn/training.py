@@ -33,9 +33,7 @@ class Learned:
     notices: list[Diagnostic]
 
 
-def read_recording(
-    source: Any, options: Options, read_options: ReadOptions, schema: ir.Brain | None
-) -> Table:
+def read_play(source: Any, options: Options, read_options: ReadOptions, schema: ir.Brain | None) -> Table:
     types = {**{each.name: each.type for each in schema.inputs}, **schema.arguments} if schema else {}
     has_actions = schema and schema.actions and not find_column(options.target, schema.arguments)
     return read_table(

@@ -38,7 +38,7 @@ from treegen.learn.trees.tree import TreeNode
 _MOST_LEAVES_TO_SEARCH = 200
 _MOST_FORMULAS = 24  # where no limit is given
 # The share of the held-out loss that each must remove, to make up for being harder to read.
-_MARGIN_OF_PAIRS, _MARGIN_OF_FORMULAS = 0.04, 0.03
+_MARGIN_OF_PAIRS, _MARGIN_OF_FORMULAS = 0.03, 0.03
 _WORK_OF_A_SEARCH = 1.8e8  # about a second
 # With no limit on the leaves, the search mostly saves a few of them, so its work is fitted to the table.
 _WORK_FOR_A_CELL, _LEAST_WORK = 250, 3e7

@@ -82,8 +82,9 @@ class CrossValidation:
         limit = self._limit or math.inf
         # Where most of the loss is noise, small trees all do about as well, and saving leaves proves nothing.
         is_noisy = plain._losses.min() > plain._losses[0] / 2
-        for leaves in (limit, *(each for each in (1, 2, 4, 8) if each < limit and not is_noisy)):
-            ours, theirs = self._best(leaves), plain._best(min(2 * leaves, limit))
+        halves = [(each, min(2 * each, limit)) for each in (1, 2, 4, 8) if each < limit and not is_noisy]
+        for leaves, rivals in ((math.inf, math.inf), (limit, limit), *halves):
+            ours, theirs = self._best(leaves), plain._best(rivals)
             before = plain._row_losses(theirs)[self._held]
             is_as_good = self._losses[ours] <= plain._losses[plain._best(limit)]
             if is_as_good and self._is_clear_gain(before, self._row_losses(ours)[self._held], margin):
