@@ -1,10 +1,9 @@
 """For each input, the nearest value that gives another decision while all else stays as it is.
 
-A number is tried on both sides of its thresholds, nearest first. A value that takes another path to the same
-action brings the thresholds of that path. The reference decides each one, so whatever is reported is true.
+A number is tried on both sides of its thresholds, nearest first. The reference decides each value, so
+whatever is reported is true.
 """
 
-import heapq
 import math
 from collections.abc import Iterator
 from fractions import Fraction
@@ -13,13 +12,10 @@ from typing import Any, NamedTuple
 
 from treegen import ir
 from treegen.batch import thresholds
-from treegen.batch.floats import LARGEST_FLOAT32
 from treegen.ir.notation import name_text
-from treegen.ir.numbers import INT_MAX, INT_MIN
 from treegen.reference.paths import Path, trace
 from treegen.views.explain.situation import Situation
 
-_MOST_PATHS = 32  # that are searched for one input
 _MOST_FIELDS = 64  # of items
 
 
@@ -41,7 +37,12 @@ class Change(NamedTuple):
 
 def smallest_changes(situation: Situation, path: Path) -> list[Change]:
     """The smallest first."""
-    changes = (_smallest(situation, path, varied) for varied in _asked_of(situation, path))
+    asked = list(_asked_of(situation, path))
+    numbers = [each for each in asked if each.declared.type in ir.NUMERIC]
+    keys = [(*each.item, each.declared.name) if each.item else each.declared.name for each in numbers]
+    given = situation.brain, situation.values, situation.memory, situation.dt
+    found = dict(zip(numbers, [thresholds(*given, key) for key in keys], strict=True))
+    changes = (_smallest(situation, path, varied, found.get(varied, [])) for varied in asked)
     return sorted(filter(None, changes), key=lambda change: change.size)
 
 
@@ -66,44 +67,32 @@ def _asked_of(situation: Situation, path: Path) -> Iterator[Varied]:
     yield from islice(of_items, _MOST_FIELDS)
 
 
-def _smallest(situation: Situation, path: Path, varied: Varied) -> Change | None:
+def _smallest(situation: Situation, path: Path, varied: Varied, numbers: list[float]) -> Change | None:
     brain, declared = situation.brain, varied.declared
     given = situation.values[varied.item[0]][varied.item[1]] if varied.item else situation.values
     now = path.scope.moment.taken(declared, given)
-    if declared.type in ir.NUMERIC and (change := _nearest_number(situation, path, varied, now)):
-        return change
-    listed = (
-        [] if declared.type in ir.NUMERIC else brain.numbers.get(declared.type, {"": 0, "true": 1}).values()
-    )
-    for value in [*listed, *[math.nan] * declared.optional]:
-        if _differs(path, other := _trace(situation, _values(situation, varied, value))):
-            return Change(varied, now, value, other, 1.0)
+    if declared.type in ir.NUMERIC:
+        tried = _nearest_first(declared, now, numbers)
+    else:
+        tried = [(value, 1.0) for value in brain.numbers.get(declared.type, {"": 0, "true": 1}).values()]
+    for value, size in [*tried, *[(math.nan, 1.0)] * declared.optional]:
+        other = trace(brain, _values(situation, varied, value), situation.memory.copy(), situation.dt)
+        if _differs(path, other):
+            return Change(varied, now, value, other, size)
     return None
 
 
-def _nearest_number(situation: Situation, path: Path, varied: Varied, now: float) -> Change | None:
-    brain, declared = situation.brain, varied.declared
-    widest = (INT_MIN, INT_MAX) if declared.type is ir.INT else (-LARGEST_FLOAT32, LARGEST_FLOAT32)
-    low, high = declared.range or widest
-    origin = float(min(max(0, low), high) if math.isnan(now) else min(max(now, widest[0]), widest[1]))
+def _nearest_first(declared: ir.Input, now: float, numbers: list[float]) -> list[tuple[float, float]]:
+    """The numbers that are inside the range or on the way to it, each with the size of that change."""
+    low, high = declared.range or (-math.inf, math.inf)
+    origin = now if math.isfinite(now) else float(min(max(0, low), high))
     scale = (high - low if declared.range else abs(origin)) or 1.0
-    key = (*varied.item, declared.name) if varied.item else declared.name
-    low, high = min(low, origin), max(high, origin)
+    inside = [
+        each for each in {origin, *numbers} if min(low, origin) <= each <= max(high, origin) and each != now
+    ]
     # Fractions, since floats near zero would seem equally far away once the distance was rounded.
-    pending, tried, searched = [(Fraction(0), origin)], {origin}, set[object]()
-    while pending:
-        distance, value = heapq.heappop(pending)
-        values = _values(situation, varied, value)
-        if _differs(path, other := _trace(situation, values)):
-            return Change(varied, now, value, other, 1.0 if math.isnan(now) else float(distance) / scale)
-        way = tuple((id(event.statement), event.entered) for event in other.events)
-        if way not in searched and len(searched) < _MOST_PATHS:
-            searched.add(way)
-            found = thresholds(brain, values, situation.memory, situation.dt, key)
-            for each in {each for each in found if low <= each <= high} - tried:
-                tried.add(each)
-                heapq.heappush(pending, (abs(Fraction(each) - Fraction(origin)), each))
-    return None
+    inside.sort(key=lambda each: (abs(Fraction(each) - Fraction(origin)), each))
+    return [(each, abs(each - origin) / scale if origin == now else 1.0) for each in inside]
 
 
 def _values(situation: Situation, varied: Varied, value: float) -> dict[str, Any]:
@@ -113,10 +102,6 @@ def _values(situation: Situation, varied: Varied, value: float) -> dict[str, Any
     items = list(situation.values[name])
     items[position] = {**items[position], varied.declared.name: value}
     return situation.values | {name: items}
-
-
-def _trace(situation: Situation, values: dict[str, Any]) -> Path:
-    return trace(situation.brain, values, situation.memory.copy(), situation.dt)
 
 
 def _differs(path: Path, other: Path) -> bool:
