@@ -1,4 +1,4 @@
-"""`treegen train` with no options, as a whole process, beside a script that tries six sizes over five folds."""
+"""`treegen train` with no options, as a whole process, beside a script that cross-validates six sizes."""
 
 import csv
 import sys

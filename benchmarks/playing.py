@@ -50,7 +50,8 @@ def _played(title: str, seconds: float, env: Any, brain: treegen.Brain, expert: 
         shaped = (lambda seen: np.atleast_1d(act(seen))) if env.action_space.shape else act
         return sum(reward for seed in seeds for *_, reward in _steps(env, shaped, seed)) / episodes
 
-    note = f"{brain.leaves} leaves; return {mean_return(brain.policy()):.0f}, the expert's {mean_return(expert):.0f}"
+    ours, theirs = mean_return(brain.policy()), mean_return(expert)
+    note = f"{brain.leaves} leaves; mean return {ours:.0f}, against the expert's {theirs:.0f}"
     return Row(title, seconds, note=note)
 
 

@@ -36,7 +36,8 @@ def fly(env, act, seed):
 
 def panel(title, flights):
     """Paths seen from the side. A flight is blue if it scored the 200 that counts as a landing."""
-    yield f'<rect width="{PANEL - 20}" height="260" fill="#f4f6f8"/><path d="M112 222h56" stroke="black" stroke-width="4"/>'
+    yield f'<rect width="{PANEL - 20}" height="260" fill="#f4f6f8"/>'
+    yield '<path d="M112 222h56" stroke="black" stroke-width="4"/>'
     mean = sum(total for total, _ in flights) / len(flights)
     yield f'<text y="-10">{title}: {mean:.0f}</text>'
     for total, path in flights:
@@ -65,7 +66,8 @@ def main(folder):
         "After imitating": brain.policy,
     }
     lines = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{3 * PANEL + 20}" height="305" font-family="sans-serif">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{3 * PANEL + 20}" height="305"'
+        ' font-family="sans-serif">',
         '<rect width="100%" height="100%" fill="white"/>',
     ]
     for at, (title, policy) in enumerate(players.items()):

@@ -28,8 +28,8 @@ _ROWS_FROM_AN_EPISODE = 100  # so that a brain that is stuck for a long time doe
 _FEWEST_ROWS_IN_A_ROUND = 1000
 _MOST_STEPS_IN_A_ROUND = 40_000
 _MOST_EXTRA_EPISODES = 10  # times as many as were asked for, where they are very short
-_FINALISTS = 3
-_EFFORT = 0.35
+_PLAY_OFFS = ((5, 1), (3, 2), (2, 2))  # how many brains play, and for how many rounds' worth of episodes
+_EFFORT_ON_LABELS, _EFFORT_ON_NUMBERS = 0.8, 0.25  # formulas take longer to fit, and need less search
 
 
 @dataclass(frozen=True)
@@ -97,10 +97,7 @@ class Imitator:
             pupils.append(Pupil(brain, form, load_python(brain)))
             history.append(Round(rows, len(brain.rules), self._teach(pupils[-1], episodes)))
         progress("choosing the best round", rounds / (rounds + 1))
-        # A round's few episodes make the best figure partly luck, so the finalists play the same new ones.
-        finalists = sorted(range(rounds), key=lambda at: -history[at].mean_return)[:_FINALISTS]
-        seeds = self._seeds(2 * episodes)
-        best = max(finalists, key=lambda at: np.mean(list(self._returns(pupils[at], seeds))))
+        best = self._best(pupils, [each.mean_return for each in history], episodes)
         seeds = self._seeds(2 * episodes)
         ours = list(self._returns(pupils[best], seeds))
         theirs = list(self._returns(None, seeds[: len(ours)]))
@@ -115,6 +112,18 @@ class Imitator:
             Imitation(history, best + 1, len(ours), float(np.mean(ours)), float(np.mean(theirs))),
             notices,
         )
+
+    def _best(self, pupils: Sequence[Pupil], means: Sequence[float], episodes: int) -> int:
+        """A round's few episodes make the best figure partly luck, so ever fewer finalists play new ones."""
+        returns = {at: [mean] * episodes for at, mean in enumerate(means)}
+
+        def leading(count: int) -> list[int]:
+            return sorted(returns, key=lambda at: -np.mean(returns[at]))[:count]
+
+        for count, length in _PLAY_OFFS if pupils[1:] else ():
+            seeds = self._seeds(length * episodes)
+            returns = {at: [*returns[at], *self._returns(pupils[at], seeds)] for at in leading(count)}
+        return leading(1)[0]
 
     def _seeds(self, count: int) -> list[int]:
         seeds: list[int] = self._random.integers(2**31, size=count).tolist()
@@ -218,7 +227,7 @@ class Imitator:
         table: dict[str, Any] = dict(zip(self._names, map(list, zip(*inputs, strict=True)), strict=True))
         taken = set(self._names)
         target, group = unused_name("action", taken), unused_name("episode", taken)
-        options = replace(options, target=target, group=group, keep=self._names, effort=_EFFORT)
+        options = replace(options, target=target, group=group, keep=self._names, effort=_EFFORT_ON_NUMBERS)
         labels: dict[str, Any] = {}
         like = None
         if isinstance(actions[0], np.ndarray):
@@ -238,7 +247,7 @@ class Imitator:
             table[target] = Column(
                 target, "category", np.array([*map(list(name_of).index, actions)]), tuple(labels)
             )
-            options = replace(options, task="classify")
+            options = replace(options, task="classify", effort=_EFFORT_ON_LABELS)
         brain = learn_brain(_as_table(table | {group: np.array(episodes)}, options), options).brain
         form = ActionForm(
             [labels[name] for name in brain.action_named] if labels else None, tuple(brain.arguments), like

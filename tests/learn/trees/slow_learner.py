@@ -1,4 +1,4 @@
-"""Plain greedy growth as docs/learning.md states it, one row and one candidate at a time."""
+"""Plain greedy growth as treegen/learn/trees/growth.py states it, one row and one candidate at a time."""
 
 import math
 from collections import Counter

@@ -87,8 +87,8 @@ class Gini(Scorer):
             np.add.at(total, self.labels.take(rows).astype(np.intp), self.amounts.take(rows))
             weight = int(total.sum())
             total[self.classes :] = len(rows)
-        sums = total.tolist()[: self.classes]
-        label = self.classes - 1 - sums[::-1].index(max(sums))
+        label = self.classes - 1 - int(total[self.classes - 1 :: -1].argmax())
+        sums = total[total > 0].tolist() if self.has_many_classes else total.tolist()[: self.classes]
         gini = (weight * weight - sum(map(mul, sums, sums))) / (weight * weight)
         node = TreeNode(len(rows), weight / self.unit, label, total[: self.classes] / weight, gini)
         if self.numbers is not None:

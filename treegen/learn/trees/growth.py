@@ -1,4 +1,21 @@
-"""Greedy growth, best split first. The algorithms differ only in the splitter and in what prunes the tree."""
+"""Greedy growth, best split first. The algorithms differ only in the splitter and in what prunes the tree.
+
+These rules fix `cart`'s tree in a table of up to `EXACT_ROWS` rows. The tests' slow learner follows them.
+
+Gain. A split's gain is the node's weighted impurity less that of its branches. Gains within `TIE` of each
+other are equal. A gain of 0 does not stop growth, so exclusive or is learned.
+
+Candidates on a number, in order: each cut from the lowest up, with unknowns in the second branch; the known
+rows against the unknown ones; the same cuts with unknowns first. `cut_between` places the threshold.
+
+Candidates on a category: the prefixes, shortest first, of the present categories when sorted by
+`Scorer.order_keys`. Equal keys are in declared order, and unknown counts as a last category.
+
+Ties. Each feature offers its first best candidate, and the leftmost best feature wins. Of two leaves with
+equal gains, the one that was made earlier is split first. In a leaf, the class that sorts last wins.
+
+`tidying.arrange` then settles where the values go that no row had at a node.
+"""
 
 from __future__ import annotations
 

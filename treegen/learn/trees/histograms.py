@@ -25,6 +25,17 @@ def summed(bins: Bins, scorer: Scorer, rows: Array) -> Array:
     return histogram
 
 
+def summed_for_classes(bins: Bins, scorer: Scorer, rows: Array, classes: Array) -> Array:
+    """The same with a channel for each of some classes, which include those of all the rows."""
+    [(labels, amounts)] = scorer.entries
+    line = np.empty(scorer.channels, np.intp)
+    line[classes] = np.arange(len(classes)) * bins.width
+    places = bins.codes[rows, : len(bins.axes)] + bins.starts + line[np.take(labels, rows), None]
+    histogram = np.zeros(len(classes) * bins.width, np.int64)
+    np.add.at(histogram, places.ravel(), 1 if amounts is None else amounts.take(rows).repeat(len(bins.axes)))
+    return histogram.reshape(len(classes), -1)
+
+
 def _two_axes_at_a_time(bins: Bins, scorer: Scorer, rows: Array) -> Array:
     """Half as many additions, into a square for each two axes. Its two margins are their histograms."""
     side, pairs = bins.widest, bins.codes.shape[1] // 2

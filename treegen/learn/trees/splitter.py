@@ -11,7 +11,7 @@ from treegen.arrays import Array
 from treegen.learn.trees.binning import Bins
 from treegen.learn.trees.criteria import entropy
 from treegen.learn.trees.histogram_scan import HistogramScan, layouts
-from treegen.learn.trees.histograms import summed
+from treegen.learn.trees.histograms import summed, summed_for_classes
 from treegen.learn.trees.problem import Settings
 from treegen.learn.trees.questions import Cut, Question, Switch, divide
 from treegen.learn.trees.scoring import TIE, Scorer
@@ -99,12 +99,13 @@ class Splitter:
 
     def scan(self, subsets: Sequence[Subset]) -> Iterator[NodeScan]:
         for batch, channels in self._batches(subsets):
-            histograms = [self._histogram(subset) for subset in batch]
             totals = np.array([subset.total for subset in batch])
             order = None
             if channels < self.scorer.channels:
                 order = np.argsort(totals == 0, axis=1, kind="stable")[:, :channels]
-                histograms = [each.take(some, axis=0) for each, some in zip(histograms, order, strict=True)]
+                histograms = list(map(self._histogram_of_classes, batch, order))
+            else:
+                histograms = list(map(self._histogram, batch))
             self.work += channels * self.bins.width * len(batch)
             stacked = np.array(histograms)
             scan = HistogramScan(self.bins, self.scorer, self._layouts, stacked, totals, order)
@@ -208,6 +209,12 @@ class Splitter:
             for child in others:
                 rest = rest - self._histogram(child, alone)
             largest.histogram = rest
+
+    def _histogram_of_classes(self, subset: Subset, classes: Array) -> Array:
+        if subset.histogram is None and len(subset.rows) <= self.scorer.channels:
+            self.work += len(subset.rows) * len(self.bins.axes)
+            return summed_for_classes(self.bins, self.scorer, subset.rows, classes)
+        return self._histogram(subset).take(classes, axis=0)
 
     def _histogram(self, subset: Subset, alone: bool = True) -> Array:
         if subset.histogram is None:

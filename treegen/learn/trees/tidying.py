@@ -73,7 +73,8 @@ def merge_alike(root: TreeNode) -> None:
 def arrange(root: TreeNode, features: Features, rows: Array, gappy: set[int]) -> None:
     """Puts the smaller branch first, and settles where values go that no training row had at a node.
 
-    `gappy` are the features with unknowns.
+    An unknown number goes to the larger branch, and an unknown bool with false. An absent category goes with
+    the unknowns, or else to the branch with more categories. `gappy` are the features with unknowns.
     """
     nodes = list(root.walk())
     for node in nodes:
