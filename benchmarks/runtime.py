@@ -77,13 +77,13 @@ static class Program
                 for (int side = 0; side < 2; side++)
                 {
                     long start = Stopwatch.GetTimestamp(), before = GC.GetAllocatedBytesForCurrentThread();
-                    for (int pass = 0; pass < 100; pass++) works[side](fill);
+                    for (int pass = 0; pass < 10; pass++) works[side](fill);
                     bytes[side] = GC.GetAllocatedBytesForCurrentThread() - before;
                     ticks[side] = Math.Min(ticks[side], Stopwatch.GetTimestamp() - start);
                 }
             for (int i = 0; i < NPCS; i++)
                 if (ours[i] != compiled[i]) throw new Exception("the two disagree on NPC " + i);
-            Console.WriteLine($"{ticks[0]} {ticks[1]} {Stopwatch.Frequency * 100} {bytes[0]}");
+            Console.WriteLine($"{ticks[0]} {ticks[1]} {Stopwatch.Frequency * 10} {bytes[0]}");
         }
     }
 }
@@ -165,7 +165,7 @@ def _race(work, brain, rows, quick):
         rows.astype(np.float32).tofile(folder / "rows")
         program = toolchain.compile(folder.glob("*.cs"), folder / "race.exe")
         for runtime in (DOTNET, MONO):
-            arguments = [folder / file_name(brain), folder / "rows", 150 if quick else 600]
+            arguments = [folder / file_name(brain), folder / "rows", 1000 if quick else 6000]
             lines = toolchain.run(program, runtime, arguments).splitlines()
             for part, line in zip(("set inputs and decide", "decide only"), lines, strict=True):
                 ticks, peer_ticks, per_second, allocated = map(int, line.split())

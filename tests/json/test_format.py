@@ -77,8 +77,8 @@ def test_a_program_that_is_not_its_rules_is_only_fit_to_be_rebuilt(cli, tmp_path
     for command in ("check", "test", "verify"):
         result = cli(command, "sentry.json")
         assert result.exit_code and "treegen build sentry.json --to json" in result.stderr
-    assert cli("build", "sentry.json", "--to", "json").exit_code == 0
-    assert (tmp_path / "sentry.json").read_text("utf-8") == to_json(sentry)
+    assert cli("build", "sentry.json", "--to", "json", "-o", "out").exit_code == 0
+    assert (tmp_path / "out/sentry.json").read_text("utf-8") == to_json(sentry)
 
 
 def test_layout_order_and_empty_fields_do_not_matter(sentry):

@@ -142,99 +142,84 @@ public sealed class BrainRunner
         // A learned tree is all tests against constants and plain actions, and never leaves this method.
         Node node = start;
         double[] v = values;
-        v[machine.Dt] = (float)dt;
         while (node.Op == Op.Within)
         {
             double x = v[node.A];
             node = x <= node.High && x >= node.Low ? node.Next : node.Other;
         }
-        if (node.Op != Op.Choice) return Run(node);
+        if (node.Op != Op.Choice) return Run(node, dt);
         Rule = node.A;
         return Action = node.B;
     }
 
-    private int Run(Node node)
+    private int Run(Node node, float dt)
     {
         double[] v = values;
+        v[machine.Dt] = (float)dt;
         turn++;
         while (true)
         {
-            Op op = node.Op;
-            if (op == Op.Within)
+            switch (node.Op)
             {
-                double x = v[node.A];
-                node = x <= node.High && x >= node.Low ? node.Next : node.Other;
+                case Op.Within:
+                    double x = v[node.A];
+                    node = x <= node.High && x >= node.Low ? node.Next : node.Other;
+                    continue;
+                case Op.Less: node = v[node.A] < v[node.B] ? node.Next : node.Other; continue;
+                case Op.AtMost: node = v[node.A] <= v[node.B] ? node.Next : node.Other; continue;
+                case Op.Equal: node = v[node.A] == v[node.B] ? node.Next : node.Other; continue;
+                case Op.Set: v[node.A] = v[node.B]; break;
+                case Op.Put: v[node.A] = node.Low; break;
+                case Op.Add: v[node.A] = v[node.B] + v[node.C]; break;
+                case Op.Subtract: v[node.A] = v[node.B] - v[node.C]; break;
+                case Op.Multiply: v[node.A] = v[node.B] * v[node.C]; break;
+                case Op.Divide: v[node.A] = v[node.B] / v[node.C]; break;
+                case Op.Round: v[node.A] = (float)v[node.B]; break;
+                case Op.Loop: v[node.C] = -1; break;
+                case Op.Next:
+                    if (!(++v[node.C] < v[node.B])) break;
+                    v[node.A] = v[node.C];
+                    node = node.Other;
+                    continue;
+                case Op.Field:
+                    double[] column = columns[node.C];
+                    v[node.A] = v[node.B] >= 0 && v[node.B] < column.Length ? column[(int)v[node.B]] : double.NaN;
+                    break;
+                case Op.Call or Op.Invoke:
+                    if (node.Op == Op.Invoke && v[node.B + 1] == turn) break;  // it fell through, and would again
+                    v[node.B + 1] = turn;
+                    v[node.B] = node.C;
+                    node = node.Other;
+                    continue;
+                case Op.Return: node = machine.Resumes[(int)v[node.A]]; break;
+                case Op.Decide:
+                    Rule = node.A;
+                    Action = unchecked((int)(v[machine.Action] = v[node.B]));
+                    node = machine.Finish;
+                    continue;
+                case Op.Choice:
+                    Rule = node.A;
+                    return Action = node.B;
+                case Op.Stop: return Action;
+                default: v[node.A] = Compute(node.Op, v[node.B], v[node.C]); break;
             }
-            else if (op == Op.Add)
-            {
-                v[node.A] = v[node.B] + v[node.C];
-                node = node.Next;
-            }
-            else if (op == Op.Less) node = v[node.A] < v[node.B] ? node.Next : node.Other;
-            else if (op == Op.Equal) node = v[node.A] == v[node.B] ? node.Next : node.Other;
-            else if (op == Op.Round)
-            {
-                v[node.A] = (float)v[node.B];
-                node = node.Next;
-            }
-            else if (op == Op.Decide)
-            {
-                Rule = node.A;
-                Action = unchecked((int)(v[machine.Action] = v[node.B]));
-                node = machine.Finish;
-            }
-            else if (op == Op.Stop) return Action;
-            else if (op != Op.Choice) node = Step(node, v);
-            else
-            {
-                Rule = node.A;
-                return Action = node.B;
-            }
+            node = node.Next;
         }
     }
 
-    private Node Step(Node node, double[] v)
+    private double Compute(Op op, double b, double c) => op switch
     {
-        switch (node.Op)
-        {
-            case Op.AtMost: return v[node.A] <= v[node.B] ? node.Next : node.Other;
-            case Op.Return: return machine.Resumes[(int)v[node.A]].Next;
-            case Op.Invoke when v[node.B + 1] == turn: return node.Next;  // it fell through, and would again
-            case Op.Call or Op.Invoke:
-                v[node.B + 1] = turn;
-                v[node.B] = node.C;
-                return node.Other;
-            case Op.Loop:
-                v[node.C] = -1;
-                return node.Next;
-            case Op.Next:
-                if (!(++v[node.C] < v[node.B])) return node.Next;
-                v[node.A] = v[node.C];
-                return node.Other;
-            case Op.Field:
-                double[] column = columns[node.C];
-                v[node.A] = v[node.B] >= 0 && v[node.B] < column.Length ? column[(int)v[node.B]] : double.NaN;
-                return node.Next;
-        }
-        double b = v[node.B], c = v[node.C];
-        v[node.A] = node.Op switch
-        {
-            Op.Subtract => b - c,
-            Op.Multiply => b * c,
-            Op.Divide => b / c,
-            Op.Min => c < b || double.IsNaN(c) ? c : b,
-            Op.Max => c > b || double.IsNaN(c) ? c : b,
-            Op.FloorDivide => c == 0 ? double.NaN : Floor(b / c),
-            Op.Modulo => c == 0 ? double.NaN : b - c * Floor(b / c),
-            Op.Negate => -b,
-            Op.Abs => Math.Abs(b),
-            Op.Floor => Floor(b),
-            Op.Sqrt => Math.Sqrt(b),
-            Op.Saturate => Saturated(b),
-            _ => Draw(),
-        };
-        return node.Next;
-    }
+        Op.Min => c < b || double.IsNaN(c) ? c : b,
+        Op.Max => c > b || double.IsNaN(c) ? c : b,
+        Op.FloorDivide => c == 0 ? double.NaN : Floor(b / c),
+        Op.Modulo => c == 0 ? double.NaN : b - c * Floor(b / c),
+        Op.Negate => -b,
+        Op.Abs => Math.Abs(b),
+        Op.Floor => Floor(b),
+        Op.Sqrt => Math.Sqrt(b),
+        Op.Saturate => Saturated(b),
+        _ => Draw(),
+    };
 
     private static double Floor(double x) => x == 0 ? 0 : Math.Floor(x);
 

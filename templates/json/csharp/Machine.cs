@@ -1,7 +1,7 @@
 internal enum Op
 {
-    Within, Choice, Add, Less, AtMost, Equal, Round, Decide, Stop, Subtract, Multiply, Divide, Min, Max, FloorDivide, Modulo,
-    Negate, Abs, Floor, Sqrt, Saturate, Draw, Loop, Next, Field, Call, Invoke, Return, Skip,
+    Within, Less, AtMost, Equal, Set, Put, Add, Subtract, Multiply, Divide, Round, Loop, Next, Field, Call, Invoke, Return, Decide, Choice, Stop,
+    Min, Max, FloorDivide, Modulo, Negate, Abs, Floor, Sqrt, Saturate, Draw, Skip,
 }
 
 /// <summary>One instruction. A, B and C are its slots. It leads to Next, or to Other where a test fails.</summary>
@@ -22,7 +22,7 @@ internal sealed class Machine
     private static readonly Dictionary<string, (Op Op, string Kinds)> Instructions = new Dictionary<string, (Op, string)>
     {
         ["<"] = (Op.Less, "ssjj"), ["<="] = (Op.AtMost, "ssjj"), ["=="] = (Op.Equal, "ssjj"), [">"] = (Op.Less, "ssjj"), [">="] = (Op.AtMost, "ssjj"),
-        ["set"] = (Op.Add, "ss"), ["round"] = (Op.Round, "ss"), ["+"] = (Op.Add, "sss"), ["-"] = (Op.Subtract, "sss"),
+        ["set"] = (Op.Set, "ss"), ["round"] = (Op.Round, "ss"), ["+"] = (Op.Add, "sss"), ["-"] = (Op.Subtract, "sss"),
         ["*"] = (Op.Multiply, "sss"), ["/"] = (Op.Divide, "sss"), ["min"] = (Op.Min, "sss"), ["max"] = (Op.Max, "sss"),
         ["floor_divide"] = (Op.FloorDivide, "sss"), ["modulo"] = (Op.Modulo, "sss"), ["negate"] = (Op.Negate, "ss"), ["abs"] = (Op.Abs, "ss"),
         ["floor"] = (Op.Floor, "ss"), ["sqrt"] = (Op.Sqrt, "ss"), ["saturate"] = (Op.Saturate, "ss"), ["draw"] = (Op.Draw, "s"),
@@ -111,7 +111,7 @@ internal sealed class Machine
             }
             // A list's slot is its length.
             Valid(node.Op is Op.Skip or Op.Less or Op.AtMost or Op.Equal or Op.Next || !words[1].StartsWith("input.", StringComparison.Ordinal));
-            if (words[0] == "set") node.C = Operand("-0");  // adding it changes no number
+            if (node.Op == Op.Set && IsConstant(words[2])) (node.Op, node.Low) = (Op.Put, Initial[node.B]);
             if (node.Op == Op.Loop) loops.Push(node);
             if (node.Op == Op.Next)
             {
