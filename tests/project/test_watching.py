@@ -38,6 +38,11 @@ def test_it_follows_includes_new_files_and_settings_and_keeps_the_last_good_outp
             save("part.tgen", "action second\n")
             assert "wrote" in next_build()
             assert "SECOND" in built.read_text("utf-8")
+            with built.open():  # Windows cannot replace a file that is open
+                save("part.tgen", "action third\n")
+                assert ("cannot write" if os.name == "nt" else "wrote") in next_build()
+            assert os.name != "nt" or "wrote" in next_build()
+            assert "THIRD" in built.read_text("utf-8")
             save("ai/orcs/orc.tgen", brain="Orc")
             assert "orc.py" in next_build()
             save("treegen.toml", 'rules = ["ai/orcs"]\n[build]\npython = "out"\n')
