@@ -8,21 +8,11 @@ import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
 import treegen
+from benchmarks import npcs
 from benchmarks.measure import Row, best_times, fresh_seed
+from benchmarks.npcs import by_hand
 
 INPUTS = [f"x{position}" for position in range(40)]
-SENTRY = """brain Sentry
-input health: float
-input distance: float
-action patrol, smoke, alarm, attack, flee
-decide:
-    if health < 25 or (current == flee and health < 45): flee
-    if distance < 30 and since(alarm) > 30: alarm
-    if distance < 30: attack
-    choose every 4:
-        9: patrol
-        1: smoke
-"""
 
 
 def run(quick: bool) -> Iterator[Row]:
@@ -41,7 +31,7 @@ def run(quick: bool) -> Iterator[Row]:
             yield _beside(model, columns, matrix[:size], work, note)
             frame = pd.DataFrame(columns, dtype=np.float64)
             yield _beside(named, frame, frame, work, "one pandas frame for both")
-    yield from _timelines(chance, 10_000 if quick else 100_000)
+    yield from map(_timeline, (2_000,) if quick else (2_000, 200_000))
 
 
 def _beside(model: DecisionTreeClassifier, ours: object, theirs: object, work: str, note: str) -> Row:
@@ -53,12 +43,21 @@ def _beside(model: DecisionTreeClassifier, ours: object, theirs: object, work: s
     return Row(work, seconds, "scikit-learn", peer_seconds, 2, note)
 
 
-def _timelines(chance: np.random.Generator, size: int) -> Iterator[Row]:
-    brain = treegen.parse(SENTRY)
-    for steady, note in ((100, "inputs hold for 100 rows"), (1, "new random inputs in every row")):
-        table = {"_run": np.zeros(size, int), "_dt": np.full(size, 1 / 60)}
-        table |= {
-            name: np.repeat(chance.uniform(0, 100, size // steady), steady) for name in ("health", "distance")
-        }
-        [seconds] = best_times(partial(brain.predict, table), repeats=2)
-        yield Row(f"`predict`, one timeline of {size:,} rows", seconds, note=note)
+def _timeline(size: int) -> Row:
+    brain = treegen.load(npcs.FOLDER / "sentry.tgen")
+    timeline = npcs.sentry_timeline(size, fresh_seed())
+    rows = [(h, int(a), bool(s), d, int(n), dt) for h, a, s, d, n, dt in timeline.tolist()]
+    names = [*(each.name for each in brain.ir.inputs), "_dt"]
+    table = dict(zip(names, map(np.array, zip(*rows, strict=True)), strict=True)) | {
+        "_run": np.zeros(size, int)
+    }
+
+    def written() -> list[int]:
+        decide = by_hand.Sentry().decide
+        return [decide(h, a, s, d, n, dt) for h, a, s, d, n, dt in rows]
+
+    labels = np.array(list(brain.ir.action_named))
+    assert (brain.predict(table) == labels[written()]).mean() > 0.999
+    seconds, peer_seconds = best_times(partial(brain.predict, table), written, repeats=7)
+    work = f"`predict`, seven rules with memory, a timeline of {size:,} rows"
+    return Row(work, seconds, "by hand", peer_seconds, 1 / 15)

@@ -28,7 +28,7 @@ def run(quick: bool) -> Iterator[Row]:
 def _verifying(name: str, path: Path, repeats: int) -> Row:
     brain, seed = treegen.load(path).ir, fresh_seed()
     probes = make_probes(brain, seed)
-    reached = len(np.unique(probes.decisions().rule))
+    reached = len({made.rule for made, _ in probes.decisions()})
     command = (*TREEGEN, "verify", path, "--seed", seed, "--to", "python,csharp,json")
     (seconds,) = best_times(process(command), repeats=repeats)
     note = f"{len(probes):,} decisions reach {reached:,} of {len(brain.rules):,} rules"

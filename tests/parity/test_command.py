@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from treegen import targets
 from treegen.verify import installing
 from treegen.verify import toolchain as tools
+from treegen.verify.probes import make_probes
 from treegen.verify.runners import RUNNERS
 
 RULES = """brain Npc
@@ -25,7 +27,8 @@ def toolchain_runs(toolchain, runner):
 
 
 @pytest.fixture(autouse=True)
-def rules(cli):
+def rules(cli, monkeypatch):
+    monkeypatch.setattr("treegen.cli.verify.make_probes", partial(make_probes, random_rows=300))
     Path("npc.tgen").write_text(RULES)
 
 

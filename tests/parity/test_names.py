@@ -28,6 +28,11 @@ def everywhere(title, names, role):
     enum_names = [name for name in names if name not in ("float", "int", "bool")]
     members = tuple(ir.Member(name, number) for number, name in enumerate(names))
     kinds = [ir.EnumType(enum_names[at % len(enum_names)]) for at in range(len(names))]
+    # The first enum has every member, and the others only the first and those of their own values.
+    enums = [
+        ir.Enum(name, tuple(m for m in members if not (at and m.number) or kinds[m.number].name == name))
+        for at, name in enumerate(enum_names)
+    ]
     pick = ir.Ref("the pick", ir.INT)
     conditions = [ir.Compare("==", pick, ir.Literal(at, ir.INT)) for at in range(len(names))]
     docs = [DOCS[at % len(DOCS)] for at in range(len(names))]
@@ -53,7 +58,7 @@ def everywhere(title, names, role):
     brain = ir.Brain(
         title,
         (*trees, ir.Tree(ir.DECIDE, (*body, ir.Keep(), ir.Act("the rest")))),
-        tuple(ir.Enum(name, members) for name in enum_names),
+        tuple(enums),
         (ir.Input(pick.name, ir.INT), *inputs),
         tuple(params),
         (*actions, ir.Action("the rest", -1)),
@@ -116,8 +121,9 @@ def test_awkward_names_are_legal_and_distinct_in_every_position(toolchain):
     for names, role in cases:
         brain = everywhere("Npc", names, role)
         each_rule = rows(brain, **{"the pick": range(len(names))})
-        each_rule.values[:, 1:] = np.random.default_rng(0).integers(
-            len(names), size=each_rule.values[:, 1:].shape
+        numbers = np.arange(each_rule.values.shape[1] - 1)
+        each_rule.values[:, 1:] = numbers * np.random.default_rng(0).integers(
+            2, size=(len(names), len(numbers))
         )
         batch.append(each_rule)
     for (names, role), comparison in zip(cases, agreed(batch, toolchain), strict=True):

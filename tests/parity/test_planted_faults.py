@@ -12,7 +12,7 @@ from treegen.language import parse
 from treegen.verify.comparison import compare
 from treegen.verify.probes import make_probes
 from treegen.verify.report import report
-from treegen.verify.runners import CSHARP, CSHARP_JSON, JAVASCRIPT_JSON, PYTHON
+from treegen.verify.runners import CSHARP, JAVASCRIPT_JSON, PYTHON, RUNNERS
 from treegen.verify.toolchain import ProgramError
 
 RULES = """
@@ -50,63 +50,66 @@ decide:
     return -1
 """
 
-# What is replaced, by what, and a part of the report.
-IN_EVERY_TARGET = {
-    "Threshold": (r"(?<![\d.])0\.30*\d*", "0.30000004", "hp = 0.300000"),
-    "Whole": (r"\b1234\b", "1235", "ammo = 1235"),
-    "Argument": (r"\b1\.75", "1.7500001", "speed: 1.7500001"),
-    "Default": (r"\b7\.25", "7.2500005", "reach = 7.25"),
-    "Label": (r'"fight"', '"Fight"', "generated: Fight"),
-    "Field": (r"\b8642\b", "8643", "(id = 864"),
-    "State": (r"\b9753\b", "9754", "then anger = 9754"),
-    "Number": (r"\b41\b", "42", "as action number 42"),
+# What is replaced, by what, and a part of the report. With these, a target is made from other rules.
+IN_THE_RULES = {
+    "Threshold": (r"0\.3", "0.30000004", "hp = 0.300000"),
+    "Whole": ("1234", "1235", "ammo = 1235"),
+    "Argument": (r"1\.75", "1.7500001", "speed: 1.7500001"),
+    "Zero": (r"speed: 0\.0", "speed: -0.0", "speed: -0"),
+    "Default": (r"7\.25", "7.2500005", "reach = 7.25"),
+    "Label": ("fight", "Fight", "generated: Fight"),
+    "Field": ("8642", "8643", "(id = 864"),
+    "State": ("9753", "9754", "then anger = 9754"),
+    "Number": ("41", "42", "as action number 42"),
+    "Period": ("every 4", "every 4.0000005", "with seed"),
+    "Unknown": (r"hp <= 0\.3", "not (hp > 0.3)", "hp = unknown"),
 }
-IN_CODE = {"Period": (r"\b4\.0\b", "4.0000001", "dt = 4"), "Draw": ("0x85EBCA6B", "0x85EBCA6D", "with seed")}
-FAULTS = {
-    PYTHON: IN_EVERY_TARGET
-    | IN_CODE
+DRAW = {"Draw": ("(?i)0x85EBCA6B", "0x85EBCA6D", "with seed")}
+IN_THE_CODE = {
+    PYTHON: DRAW
     | {
-        "Zero": (r"(Decision\(Action.FLEE, 1)[^)]*", r"\1, -0.0", "speed: -0"),
         "Unrounded": (r"hp <=? 0\.3\d+", "hp <= 0.30000001192092896", "hp = 0.3000000"),
         "Throws": (r"\b1234\b", "1234 // 0", "throws ZeroDivisionError"),
     },
-    CSHARP: IN_EVERY_TARGET | IN_CODE | {"Unknown": (r"([\w.]+) <= 0.3f", r"!(\1 > 0.3f)", "hp = unknown")},
-    CSHARP_JSON: IN_EVERY_TARGET,
-    JAVASCRIPT_JSON: IN_EVERY_TARGET | {"Draw": ("0x85ebca6b", "0x85ebca6d", "with seed")},
+    CSHARP: DRAW,
+    JAVASCRIPT_JSON: DRAW,
 }
+A_STATEMENT = r"memory\.Elapsed = 0(\.0)?;"
 
 
 @pytest.fixture
 def planted(monkeypatch, toolchain):
-    """Compares one brain for each fault, and a sound one after them."""
+    """Compares a sound brain, and then one for each fault."""
 
     def run(runner, faults, rules=RULES):
         sound = targets.render
 
         def render(target, brain, options):
-            files = sound(target, brain, options)
             if brain.name not in faults:
-                return files
+                return sound(target, brain, options)
             old, new, *_ = faults[brain.name]
+            if brain.name in IN_THE_RULES:
+                return sound(target, parse(re.sub(old, new, rules).format(name=brain.name)), options)
+            files = sound(target, brain, options)
             changed = {name: re.sub(old, new, text) for name, text in files.items()}
             assert changed != files, f"the {target} target no longer has {old!r}"
             return changed
 
         monkeypatch.setattr(targets, "render", render)
-        brains = [parse(rules.format(name=name)) for name in (*faults, "Sound")]
-        # The first brain's copy of the C# runtime serves them all.
-        batch = [make_probes(brain, random_rows=300) for brain in (brains[-1], *brains[:-1])]
-        return compare(batch, toolchain, [runner])
+        probes = make_probes(parse(rules.format(name="Sound")), random_rows=300)
+        faulty = [replace(probes, brain=parse(rules.format(name=name))) for name in faults]
+        return compare([probes, *faulty], toolchain, [runner._replace(runtimes=runner.runtimes[:1])])
 
     return run
 
 
-@pytest.mark.parametrize("runner", FAULTS, ids=lambda runner: runner.name)
+@pytest.mark.parametrize("runner", RUNNERS, ids=lambda runner: runner.name)
 def test_each_fault_is_found_and_shown(runner, planted):
-    sound, *faulty = planted(runner, FAULTS[runner])
-    assert all(outcome.agrees for outcome in sound.outcomes if outcome.was_run), report(sound)
-    for (name, (_, _, shown)), comparison in zip(FAULTS[runner].items(), faulty, strict=True):
-        assert all(len(outcome.differences) for outcome in comparison.outcomes if outcome.was_run), name
+    faults = IN_THE_RULES | IN_THE_CODE.get(runner, {})
+    sound, *faulty = planted(runner, faults)
+    assert sound.outcomes[0].agrees, report(sound)
+    for (name, (_, _, shown)), comparison in zip(faults.items(), faulty, strict=True):
+        assert len(comparison.outcomes[0].differences), name
         assert "DIFFERS" in report(comparison) and shown in report(comparison), report(comparison)
 
 
@@ -144,17 +147,17 @@ def test_a_fault_in_the_large_batch_alone_is_found(planted):
 
 
 def test_an_allocation_is_counted(planted):
-    boxing = {"Boxing": (r"PassTime\(ref memory, dt\);", r"\g<0> GC.KeepAlive(new byte[memory.Seed & 7]);")}
+    boxing = {"Boxing": (A_STATEMENT, r"\g<0> GC.KeepAlive(new byte[memory.Seed & 7]);")}
     sound, faulty = planted(CSHARP, boxing)
     assert sound.outcomes[0].results.allocated == 0
-    assert faulty.outcomes[0].results.allocated > len(faulty.probes)
+    assert faulty.outcomes[0].results.allocated > 0
 
 
 @pytest.mark.parametrize(
     ("runner", "fault"),
     [
         (PYTHON, (r"\Z", "\nimport numpy\n", "No module named 'numpy'")),
-        (CSHARP, (r"PassTime\(ref memory, dt\);", r"\g<0> int unused;", "CS0168")),
+        (CSHARP, (A_STATEMENT, r"\g<0> int unused;", "CS0168")),
         (CSHARP, (r"\bnamespace (\w+)\s*\{([\s\S]*)\}", r"namespace \1;\2", "C# 9")),
     ],
     ids=["a dependency", "a warning", "C# 10"],

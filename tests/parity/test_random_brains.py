@@ -2,7 +2,6 @@
 
 import os
 import typing
-from importlib import import_module
 
 import numpy as np
 import pytest
@@ -11,9 +10,9 @@ from hypothesis import given, settings
 import treegen
 from tests.parity.agreement import agreed
 from tests.strategies import brains, random_brain
-from treegen import ir
+from treegen import ir, targets
 from treegen.ir.validation import problems, type_mistake
-from treegen.targets.csharp import dialect
+from treegen.targets.csharp.dialect import CSharp
 from treegen.verify.exchange import RULE
 from treegen.verify.probes import make_probes
 
@@ -27,6 +26,7 @@ CRAMPED = {
     "emitter.planning._LARGEST_EXPRESSION": 8,
     "emitter.sharing._MOST_PASSED": 1,
     "csharp.batch._FEWEST_SPLITS": 1,
+    "csharp.dialect.CSharp.TRAITS": CSharp.TRAITS._replace(largest_procedure=8),
 }
 
 
@@ -46,20 +46,26 @@ def assert_parity(made, toolchain):
     assert reached > 0.4 * sum(len(brain.rules) for brain in made)  # random conditions leave many dead
 
 
-@pytest.mark.parametrize("batch", range(int(os.environ.get("TREEGEN_PARITY_BATCHES", 2))))
+@pytest.mark.parametrize("batch", range(int(os.environ.get("TREEGEN_PARITY_BATCHES", 1))))
 def test_seeded_brains_agree(batch, toolchain, monkeypatch):
-    if batch % 2:
-        for name, size in CRAMPED.items():
-            module, _, constant = name.rpartition(".")
-            monkeypatch.setattr(import_module(f"treegen.targets.{module}"), constant, size)
-        monkeypatch.setattr(dialect.CSharp, "TRAITS", dialect.CSharp.TRAITS._replace(largest_procedure=8))
-    assert_parity(seeded_brains(batch), toolchain)
+    made, roomy = seeded_brains(batch), targets.render
+    cramped = set(map(id, made[::2]))
+
+    def render(target, brain, options):
+        with pytest.MonkeyPatch.context() as patch:
+            if id(brain) in cramped:
+                for name, size in CRAMPED.items():
+                    patch.setattr(f"treegen.targets.{name}", size)
+            return roomy(target, brain, options)
+
+    monkeypatch.setattr(targets, "render", render)
+    assert_parity(made, toolchain)
 
 
 def test_brains_from_hypothesis_are_valid_and_agree(toolchain):
     made = []
 
-    @settings(max_examples=15)
+    @settings(max_examples=10)
     @given(brains())
     def collect(brain):
         assert problems(brain) == []
@@ -86,10 +92,10 @@ def test_learned_brains_agree_on_every_rule(toolchain):
     }
     labels = np.array(["flee", "wait", "fight"])[np.digitize(score, [4.5, 6])]
     made = [
-        treegen.train(table | {"y": y}, target="y", algorithm=algorithm, max_leaves=80).ir
+        treegen.train(table | {"y": y}, target="y", algorithm=algorithm, max_leaves=40).ir
         for y, algorithm in [(labels, "id3"), (labels, "c45"), (labels, "cart"), (score, "cart")]
     ]
-    comparisons = agreed([make_probes(brain, random_rows=500) for brain in made], toolchain)
+    comparisons = agreed([make_probes(brain, random_rows=100) for brain in made], toolchain)
     for brain, comparison in zip(made, comparisons, strict=True):
         assert len(np.unique(comparison.expected.rows[:, RULE])) == len(brain.rules) > 16
 

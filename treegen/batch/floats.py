@@ -1,6 +1,5 @@
 """The 32-bit floats as a line, along which neighbours are one place apart."""
 
-
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -207,7 +207,11 @@ class Machine(Evaluator):
             return again
         self._entered[routine][first.rows] = True
         self._walks[routine] += 1
-        if routine not in self._falls and self._walks[routine] > _MOST_WALKS and routine in self.plan.forgetful:
+        if (
+            routine not in self._falls
+            and self._walks[routine] > _MOST_WALKS
+            and routine in self.plan.forgetful
+        ):
             self._rehearse(routine)
         if routine not in self._falls:
             return union([(yield self.program.routines[routine].body, first), again])

@@ -36,7 +36,10 @@ class CSharpNames:
 
         self.class_scope = self.scope(*_IN_CLASS.split())
         self.enums = self.class_scope.name_all(brain.enum_named, pascal)
-        self.records = self.class_scope.name_all((each.name for each in brain.records), pascal)
+        self.records = self.class_scope.name_all(
+            (each.name for each in brain.records),
+            lambda name: "DefaultRecord" if pascal(name) == "Default" else pascal(name),  # it has a `Default`
+        )
         self.members = {type: Scope().name_all(names, pascal) for type, names in brain.numbers.items()}
         self.actions = self.members[ir.ACTION]
 

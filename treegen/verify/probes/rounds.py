@@ -1,7 +1,7 @@
 """One round of the search: it runs some rows together, and notes how near each test came to mattering."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -74,6 +74,7 @@ class Round:
         # and of every order in that root and in those that feed it.
         self.tests, self.roots, self.orders = np.zeros((3, size), np.uint64)
         self._dependence, self._findings, self._aims = dependence, findings, aims
+        self._random, self._seen = space.random, Counter[int]()
         self._noise = space.random.random(size) / 4
         self._aimed: dict[int, list[tuple[int, Goal]]] = defaultdict(list)  # by their root
         self._feeds: dict[int, Array] = defaultdict(lambda: np.zeros(len(aimed) + 1, np.bool_))
@@ -103,7 +104,9 @@ class Round:
         self.sights += 1
         if feeds is not None:
             self._follow_aims(sight, root, feeds)
-        if root not in self._findings.finished:
+        self._seen[root] += 1
+        # In a loop, the first items and a few of the others give rows enough to start from.
+        if root not in self._findings.finished and self._random.random() * self._seen[root] < 2:
             goals, is_finished = self._findings.goals, True
             for test, obstacles in sight.obstacles():
                 goal = goals.get((root, id(test))) or goals.setdefault((root, id(test)), Goal(root, test))
