@@ -52,6 +52,8 @@ def _timeline(size: int) -> Row:
         "_run": np.zeros(size, int)
     }
 
+    table["noise"] = np.array(list(brain.ir.numbers[brain.ir.values["noise"].type]))[table["noise"]]
+
     def written() -> list[int]:
         decide = by_hand.Sentry().decide
         return [decide(h, a, s, d, n, dt) for h, a, s, d, n, dt in rows]

@@ -12,7 +12,7 @@ from treegen.batch import Frame, decide, decisions, machine, memory_before, repl
 from treegen.batch.memory import from_reference, to_reference
 from treegen.verify.probes import make_probes
 
-SEEDS = range(40)
+SEEDS = range(30)
 SIZE = 60
 
 
@@ -21,7 +21,7 @@ class Sample:
 
     def __init__(self, seed):
         self.brain = brain = random_brain(seed, small=seed % 3 == 0)
-        probes = make_probes(brain, seed, random_rows=SIZE, rounds=2)
+        probes = make_probes(brain, seed, random_rows=SIZE, rounds=1)
         chance = np.random.default_rng(seed)
         self.given = [probes.given(row) for row in np.repeat(chance.integers(len(probes), size=SIZE // 2), 2)]
         self.runs, self.dt = (

@@ -61,3 +61,10 @@ def test_choose_draws_again_after_a_decision_that_did_not_reach_it():
     made = timeline(" if x > 0: go(speed: 0)\n choose:\n  1: a\n  1: b", [0, 0, 1] * 30)
     picks = [int(fraction >= 0.5) for fraction in fractions(0, 30)]
     assert list(made.action[0::3]) == list(made.action[1::3]) == picks
+
+
+def test_a_loaded_memory_replaces_that_of_its_run_by_name():
+    brain = parse("brain B\nstate n: int = 0 next n + 1\nreturns float\ndecide: return n\n")
+    memories = {2: {"seed": 1, "elapsed": 0, "n": 50, "gone": 3}}
+    made = replay(brain, {}, 5, np.array([0, 1, 0, 1, 0]), memories=memories)
+    assert made.value.tolist() == [0, 0, 50, 1, 51]

@@ -25,7 +25,7 @@ def assert_agreement(comparison, toolchain):
 
 
 def rows(brain, /, **columns):
-    """Probes from a list for each input, as `treegen.batch` has columns. With `dt`, they are one NPC's timeline."""
+    """Probes from columns as `treegen.batch` has them. With `dt`, they are one NPC's timeline."""
     dt = None if "dt" in brain.record_of else columns.pop("dt", None)
     columns = {name: np.array(values, float) for name, values in columns.items()}
     size = len(dt if dt is not None else next(iter(columns.values())))

@@ -59,7 +59,9 @@ def predict(
     """Each row's label or number. `labels` has a value for each action, and `options` are `ReadOptions`."""
     if isinstance(source, np.ndarray) and source.shape[1:] == (len(brain.inputs),):
         source = {value.name: column for value, column in zip(brain.inputs, source.T, strict=True)}
-    table = read_table(source, ReadOptions(**options), brain=brain)
+    table = read_table(
+        source if options else _without_unread(source, brain), ReadOptions(**options), brain=brain
+    )
     decisions, notices = decide_rows(brain, table, seed)
     warn([*table.notices, *notices])
     if brain.returns_float:
@@ -71,6 +73,15 @@ def predict(
         return by_action.take(decisions.action)
     every_rule = Decisions(brain, np.arange(len(brain.rules) + 1), {})
     return by_action.take(every_rule.action).take(decisions.rule)
+
+
+def _without_unread(source: Any, brain: ir.Brain) -> Any:
+    """A learned tree reads few of its inputs, and looking over the others' arrays takes time."""
+    if type(source) is not dict or not all(type(each) is np.ndarray for each in source.values()):
+        return source
+    unread = {each.name for each in brain.inputs if not brain.uses(each)}
+    is_sound = len({each.shape for each in source.values()}) == 1 and source.keys() - unread
+    return {name: column for name, column in source.items() if name not in unread} if is_sound else source
 
 
 def action_labels(brain: ir.Brain) -> NDArray[Any]:

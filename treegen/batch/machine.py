@@ -157,7 +157,7 @@ class Machine(Evaluator):
             else:
                 left = left.compact()
                 if position == plain_from and left.size > self.few_rows:
-                    self._decided(left, self._plain_rules(statement.cases[position:], left))
+                    self._decided(left, ~self._plain_rules(statement.cases[position:], left))
                     return union(fallen)
                 entering, left = left.split(truth(self.ask(case.condition, left)))
             if entering:
@@ -165,18 +165,24 @@ class Machine(Evaluator):
         return union([*fallen, left])
 
     def _plain_rules(self, cases: tuple[core.Case, ...], rows: Selection) -> Value:
-        """The rule of every row of the window in a small plain tree, by arithmetic and with no masks."""
+        """The rule of every row of the window in a small plain tree, by arithmetic and with no masks.
+
+        Its bits are inverted, so that an earlier rule has the greater number.
+        """
         rules: Value = None
         for case in reversed(cases):
             if isinstance(first := case.body[0], core.If):
                 rule = self._plain_rules(first.cases, rows)
             else:
                 assert isinstance(first, core.Decide)
-                rule = self._rule_type(first.rule.number)
+                rule = ~self._rule_type(first.rule.number)
             if case.condition is None:
                 rules = rule
-            else:  # a later case has the greater numbers
-                rules = rules - truth(self.value(case.condition, rows)).view(np.uint8) * (rules - rule)
+            elif not rules.ndim and not rule.ndim and rule - rules == 1:
+                rules = self.holds(case.condition, rows).view(np.uint8) + rules
+            else:
+                held = self.holds(case.condition, rows).view(np.uint8)
+                rules = np.maximum(held * rule, rules) if rules.ndim else held * (rule - rules) + rules
         return rules
 
     def _loop(self, loop: core.Loop, rows: Selection) -> _Walk:
@@ -198,7 +204,7 @@ class Machine(Evaluator):
         self.declare(slot, (bits ^ (bits >> 16)) / 2.0**32, rows)
 
     def _invoke(self, routine: str, rows: Selection) -> _Walk:
-        """Where it is known which rows will come back, a routine waits, and is run once for all its callers."""
+        """Where it is known which rows will come back, a routine waits, to be run once for all callers."""
         if routine in self.program.brain.total_trees:
             self._waiting[routine].append(rows)
             return None

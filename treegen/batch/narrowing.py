@@ -5,11 +5,12 @@ different digests, more are tried between them, until none is left. Expressions 
 rearranged, so lets, rounding, timers and rankings need no algebra.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from treegen import ir, reference
+from treegen import core, ir, reference
 from treegen.arrays import Array
 from treegen.batch.floats import LARGEST_FLOAT32, floats_at, places_of
 from treegen.batch.memory import from_reference
@@ -65,55 +66,70 @@ def thresholds(
     values: reference.Values,
     memory: reference.Memory,
     dt: float,
-    varied: str | tuple[str, int, str],
+    varied: Sequence[str | tuple[str, int, str]],
     most: int = 64,
-) -> list[float]:
-    """The sorted values on both sides of each place where something that a decision tests changes.
+) -> list[list[float]]:
+    """For each number, the sorted values on both sides of each place where something that is tested changes.
 
-    What varies is an input, a param, a state, or a list's item's field. The search goes on to its end for at
-    least the `most` places nearest to the present value.
+    A number is an input, a param, a state, or a list's item's field. Of the places that are not constants in
+    the rules, at least the `most` nearest to the present value are found.
     """
-    watched, columns = watched_of(brain), _columns(brain, values)
-    slots = from_reference(brain, [memory])
-    if isinstance(varied, tuple):
-        declared = next(each for each in brain.record_of[varied[0]].fields if each.name == varied[2])
-        holder, name, at, type = columns, f"{varied[0]}.{varied[2]}", (varied[1],), declared.type
-    else:
-        states = {slot.owner: slot.name for slot in watched.plan.program.memory if slot.role == "state"}
-        holder, name = (slots, states[varied]) if varied in states else (columns, varied)
-        at, type = (), brain.values[varied].type  # type: ignore[assignment]
-    origin = np.nan_to_num(holder[name][(0, *at)])
+    watched, row = watched_of(brain), _columns(brain, values)
+    slots = {slot.name: slot for slot in watched.plan.program.memory}
+    states = {slot.owner: slot for slot in slots.values() if slot.role == "state"}
+    # Memory goes by its slots here, whose names may be those of inputs.
+    row |= {slots[name]: column for name, column in from_reference(brain, [memory]).items()}
+    places, types = list[tuple[str | core.Slot, tuple[int, ...]]](), list[ir.Type]()
+    for each in varied:
+        if isinstance(each, str):
+            places.append((states.get(each, each), ()))
+            types.append(brain.values[each].type)
+        else:
+            places.append((f"{each[0]}.{each[2]}", (each[1],)))
+            types.append(
+                next(field.type for field in brain.record_of[each[0]].fields if field.name == each[2])
+            )
+    origins = np.nan_to_num([row[key][(0, *item)] for key, item in places])
 
-    def digests(tried: Array) -> Array:
-        found = np.zeros(len(tried), np.uint64)
+    def digests(trials: Trials) -> Array:
+        size = len(trials.values)
+        rows, seen = (
+            {key: np.repeat(column, size, axis=0) for key, column in row.items()},
+            np.zeros(size, np.uint64),
+        )
+        for line, (key, item) in enumerate(places):
+            rows[key][(trials.lines == line, *item)] = trials.values[trials.lines == line]
 
         def watch(sight: Sight) -> None:
-            found[sight.rows] = mixed(found[sight.rows], sight.digest())
+            seen[sight.rows] = mixed(seen[sight.rows], sight.digest())
 
-        holder[name] = np.repeat(holder[name][:1], len(tried), axis=0)
-        holder[name][(slice(None), *at)] = tried
-        given, remembered = (
-            {
-                key: np.broadcast_to(each[: len(tried)], (len(tried), *each.shape[1:]))
-                for key, each in of.items()
-            }
-            for of in (columns, slots)
-        )
-        WatchedMachine(watched, given, len(tried), remembered, dt, watch).decide()
-        return found
+        columns = {key: column for key, column in rows.items() if isinstance(key, str)}
+        WatchedMachine(
+            watched, columns, size, {name: rows[slots[name]] for name in slots}, dt, watch
+        ).decide()
+        return seen
 
-    found: set[float] = set()
+    found: list[set[float]] = [set() for _ in varied]
     with np.errstate(all="ignore"):
-        steps = origin + np.outer([-1, 1], 2.0 ** np.arange(-20, 64)).ravel()
-        first = first_trials(type, [], [origin, *steps])
-        trials = Trials(np.zeros(len(first), np.intp), first, np.ones(len(first), np.bool_))
-        while len(tried := trials.values):
-            lower, trials = trials.narrowed(digests(tried), np.array([type is ir.FLOAT]), origin[None], most)
-            found.update(tried[lower].tolist(), tried[lower + 1].tolist())
-    return sorted(found)
+        steps = np.outer([-1, 1], 2.0 ** np.arange(-20, 64)).ravel()
+        first = [
+            first_trials(
+                type, watched.landmarks.get(each if isinstance(each, str) else each[2], []), [x, *(x + steps)]
+            )
+            for each, type, x in zip(varied, types, origins, strict=True)
+        ]
+        lines = np.repeat(np.arange(len(first)), list(map(len, first))) if first else np.zeros(0, np.intp)
+        trials = Trials(lines, np.concatenate([[], *first]), np.diff(lines, prepend=-1) == 0)
+        is_float = np.array([type is ir.FLOAT for type in types])
+        while len(trials.values):
+            lower, following = trials.narrowed(digests(trials), is_float, origins, most)
+            for at in lower.tolist():
+                found[trials.lines[at]].update(trials.values[at : at + 2].tolist())
+            trials = following
+    return list(map(sorted, found))
 
 
-def _columns(brain: ir.Brain, values: reference.Values) -> dict[str, Array]:
+def _columns(brain: ir.Brain, values: reference.Values) -> dict[str | core.Slot, Array]:
     """One row."""
     declared: tuple[ir.Input | ir.Param, ...] = (*brain.inputs, *brain.params)
     columns = {each.name: [values.get(each.name, brain.starting_value(each))] for each in declared}

@@ -12,7 +12,7 @@ from treegen.core.lowering import lower
 
 _Made = TypeVar("_Made")
 _BRAINS_REMEMBERED = 16
-_FEW_RULES = 24
+_FEW_RULES = 32
 
 
 class _Same(Generic[_Made]):
@@ -62,6 +62,21 @@ class Plan:
 
     def results(self, decide: core.Decide) -> tuple[tuple[core.Slot, core.Expr], ...]:
         return ((self.program.action, decide.action), *decide.results) if decide.action else decide.results
+
+    @cached_property
+    def plain_tests(self) -> dict[int, tuple[core.Slot, str, np.float32]]:
+        """By its id, each condition that compares a float that the game gives with a constant one."""
+        found = {}
+        for statement in self.statements:
+            for expr in core.subexpressions(*core.evaluated_by(statement)):
+                match expr:
+                    case core.Compare(
+                        op,
+                        core.Load(core.Slot(type=ir.FLOAT, home="input") as slot),
+                        core.Constant(float(number), ir.FLOAT),
+                    ):
+                        found[id(expr)] = slot, op, np.float32(number)
+        return found
 
     @cached_property
     def forgetful(self) -> set[str]:

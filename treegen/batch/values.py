@@ -103,6 +103,13 @@ class Evaluator(ABC):
             case _:
                 assert_never(expr)
 
+    def holds(self, condition: core.Expr, rows: Selection) -> Value:
+        """Like `value`, and quicker for the tests that learned trees are made of."""
+        if (test := self.plan.plain_tests.get(id(condition))) is None:
+            return truth(self.value(condition, rows))
+        slot, op, limit = test
+        return _COMPARISONS[op](self._load(slot, rows), limit)
+
     def declare(self, slot: core.Slot, value: Value, rows: Selection) -> None:
         if rows.window.rows is None or not value.ndim:
             self.slots[slot] = value

@@ -3,7 +3,10 @@
 The core spells every ranking, age and weight out as a comparison, so they need no code of their own here.
 """
 
+import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +19,8 @@ from treegen.batch.memory import Memory
 from treegen.batch.plans import Plan
 from treegen.batch.selections import Selection, Value
 from treegen.batch.values import Columns, truth
+
+TIMERS = ("elapsed", "since", "age")
 
 _LARGEST_LET = 200  # in nodes: a condition's let is looked into up to this size
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -33,6 +38,9 @@ class Watched:
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
+        # The statements' and functions' own expressions.
+        self.roots = [expr for statement in plan.statements for expr in core.evaluated_by(statement)]
+        self.roots += [function.value for function in plan.program.functions.values()]
         self.lets: dict[core.Slot, core.Expr] = {}
         self._sides: dict[int, list[tuple[core.Expr, core.Expr]]] = {}
         for statement in plan.statements:
@@ -79,6 +87,18 @@ class Watched:
             for each in other.options if isinstance(other, core.Among) else (other,):
                 if isinstance(each, core.Constant) and each is not _ZERO:
                     yield side, self.plan.number(each)
+
+    @cached_property
+    def landmarks(self) -> dict[str, list[float]]:
+        """The constants that each value or field is compared with. Those of the timers are under ""."""
+        found: dict[str, list[float]] = defaultdict(list)
+        for root in self.roots:
+            for side, number in self.constants(root):
+                for each in core.subexpressions(side) if math.isfinite(number) else ():
+                    if isinstance(each, core.Load | core.Field):
+                        slot = each.slot if isinstance(each, core.Load) else each.field
+                        found["" if getattr(slot, "role", "") in TIMERS else slot.name].append(number)
+        return dict(found)
 
 
 class Sight(NamedTuple):

@@ -220,7 +220,11 @@ class Brain:
         return frozenset(found)
 
     def uses(self, value: Input | Param | State | Let) -> bool:
-        return Ref(value.name, value.type) in self.reads
+        return value.name in self._names_read
+
+    @cached_property
+    def _names_read(self) -> frozenset[str]:
+        return frozenset(read.name for read in self.reads if isinstance(read, Ref))
 
     @cached_property
     def timed_actions(self) -> tuple[str, ...]:

@@ -83,9 +83,10 @@ def _column(name: str, values: Any, decimal: DecimalMark) -> RawColumn:
     if getattr(getattr(values, "dtype", None), "kind", "") == "m":
         values = np.asarray(values / np.timedelta64(1, "s"), np.float64)
     dtype: Any = getattr(values, "dtype", None)
-    kind, texts = _KINDS.get(getattr(dtype, "kind", "")), cache(partial(_texts, values))
+    kind = _KINDS.get(getattr(dtype, "kind", ""))
     if kind and isinstance(dtype, np.dtype):
         return stored_numbers(name, partial(Numbers, kind, np.asarray(values)))
+    texts = cache(partial(_texts, values))
     if not hasattr(values, "factorize"):
         return RawColumn(name, texts, cache(partial(_python_numbers, values)), decimal)
 

@@ -1,16 +1,14 @@
 """What each expression of the core depends on, so that a search knows what to change and what to watch."""
 
-import math
 from collections import defaultdict
 from typing import NamedTuple
 
 from treegen import core
-from treegen.batch.watching import Watched
+from treegen.batch.watching import TIMERS, Watched
 
 _GUARDS_FOLLOWED = (
     3  # of the conditions around an assignment, from the innermost: enough for a pick or a fold
 )
-_TIMERS = ("elapsed", "since", "age")
 
 Source = core.Slot | tuple[str, str]  # an input, a param, `dt` or a memory slot; or a list and a field
 
@@ -24,8 +22,7 @@ class Dependence:
     def __init__(self, watched: Watched) -> None:
         self.watched = watched
         self.program = program = watched.plan.program
-        self.roots = [expr for statement in watched.plan.statements for expr in core.evaluated_by(statement)]
-        self.roots += [function.value for function in program.functions.values()]
+        self.roots = watched.roots
         self.position = {id(root): at for at, root in enumerate(self.roots)}
         self._feeding: dict[core.Slot, list[core.Expr]] = defaultdict(list)
         self._needs: dict[int, Needs] = {}
@@ -78,19 +75,6 @@ class Dependence:
             return self._feeding[expr.slot]
         elif isinstance(expr, core.Load):
             sources[expr.slot] = None
-            if isinstance(expr.slot, core.MemorySlot) and expr.slot.role in _TIMERS:
+            if isinstance(expr.slot, core.MemorySlot) and expr.slot.role in TIMERS:
                 sources[self.program.dt] = None
         return []
-
-    def landmarks(self) -> dict[str, list[float]]:
-        """The constants that each value or field is compared with. Those of the timers are under ""."""
-        found: dict[str, list[float]] = defaultdict(list)
-        for root in self.roots:
-            for side, number in self.watched.constants(root):
-                for each in core.subexpressions(side) if math.isfinite(number) else ():
-                    slot = each.slot if isinstance(each, core.Load) else None
-                    if isinstance(slot, core.MemorySlot):
-                        found["" if slot.role in _TIMERS else slot.name].append(number)
-                    elif isinstance(each, core.Load | core.Field):
-                        found[(each.field if isinstance(each, core.Field) else each.slot).name].append(number)
-        return found

@@ -24,7 +24,7 @@ def make_probes(
     """
     with np.errstate(all="ignore"):
         dependence = Dependence(watched_of(brain))
-        landmarks = dependence.landmarks()
+        landmarks = dependence.watched.landmarks
         space = Space(brain, landmarks, np.random.default_rng(seed))
         search = Search(space, dependence)
         search.run(_first_rows(space, max(random_rows // 10, 256)), rounds, goals_at_once)

@@ -70,7 +70,7 @@ class Round:
         self.rows = rows
         self.sights = 0
         self.starts: dict[Goal, tuple[float, int]] = {}  # the best row, after its obstacles and a tie-break
-        # For each row, digests of what came of its goal's test and root, which are 0 if it did not reach them,
+        # For each row, digests of what came of its goal's test and root, or 0 if it did not reach them,
         # and of every order in that root and in those that feed it.
         self.tests, self.roots, self.orders = np.zeros((3, size), np.uint64)
         self._dependence, self._findings, self._aims = dependence, findings, aims
@@ -142,8 +142,8 @@ class Round:
                     self._findings.keep(self.rows[sight.rows[found.argmax()]])
         cost = obstacles + self._noise[sight.rows]
         if isinstance(test, core.Compare) and test.left.type in core.NUMBERS and not goal.is_direct:
-            # An infinity or an unknown crosses no threshold, and a near miss crosses one soonest. Rows in which
-            # the sides are as far apart as last time may be ones in which they cannot move.
+            # An infinity or an unknown crosses no threshold, and a near miss crosses one soonest. Where
+            # the sides are as far apart as last time, it may be that they cannot move.
             apart = sight.picked(abs(sight.value(test.left).astype(np.float64) - sight.value(test.right)))
             is_far = goal.tries % 2 * apart / (apart + 1)
             cost = cost + np.where(apart < np.inf, is_far / 4 + (apart == goal.apart) / 2, 1)

@@ -68,7 +68,7 @@ class Search:
         return rows, list(position), np.append(aims, np.full(len(stuck), -1))
 
     def _narrowed(self, round: Round, trials: Trials) -> Trials:
-        """Keeps the rows around each threshold that changes its test and its root, and gives what to try next."""
+        """Keeps the rows around each threshold that changes its test and root. Gives what to try next."""
         lines = self._lines
         is_float = np.array([line.type is ir.FLOAT for line in lines])
         origins = np.nan_to_num([line.start[line.column] for line in lines])

@@ -41,7 +41,7 @@ def smallest_changes(situation: Situation, path: Path) -> list[Change]:
     numbers = [each for each in asked if each.declared.type in ir.NUMERIC]
     keys = [(*each.item, each.declared.name) if each.item else each.declared.name for each in numbers]
     given = situation.brain, situation.values, situation.memory, situation.dt
-    found = dict(zip(numbers, [thresholds(*given, key) for key in keys], strict=True))
+    found = dict(zip(numbers, thresholds(*given, keys), strict=True))
     changes = (_smallest(situation, path, varied, found.get(varied, [])) for varied in asked)
     return sorted(filter(None, changes), key=lambda change: change.size)
 
