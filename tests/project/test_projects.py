@@ -168,3 +168,12 @@ def test_settings_as_windows_saves_them(project, passes, encoding):
     text = SETTINGS.replace('"Assets/Brains"', "'Assets\\Brains\\'").replace("\n", "\r\n")
     Path("treegen.toml").write_bytes(text.encode(encoding))
     assert passes("build") == "up to date\n"
+
+
+def test_variants_share_a_part_that_decides(project, save, passes):
+    save("ai/common.tgen", Path("ai/guard.tgen").read_text().replace("brain Guard", "param nerve: int = 1"))
+    save("ai/guard.tgen", 'brain Guard\ninclude "common.tgen"\n')
+    save("ai/boss.tgen", 'brain Boss\ninclude "common.tgen"\nparam nerve = 9\n')
+    passes("build")
+    passes("check ai/common.tgen")
+    assert "Nerve = 9;" in Path("Assets/Brains/BossKit/Unity/BossTuning.cs").read_text("utf-8")

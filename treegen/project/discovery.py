@@ -14,6 +14,7 @@ from treegen.project.loading import load_ir, read_text
 from treegen.project.settings import PROJECT_FILE, nearest_project, required_project
 
 _BRAIN_LINE = re.compile(r"(?:^|\r)brain\b", re.MULTILINE)
+_DECIDE_LINE = re.compile(r"(?:^|\r)decide\b", re.MULTILINE)
 
 
 @dataclass
@@ -22,6 +23,18 @@ class Found:
     problems: list[Diagnostic] = field(default_factory=list)
     loose_parts: list[Path] = field(default_factory=list)  # which none of these brains includes
     read: dict[Path, set[Path]] = field(default_factory=dict)  # the real paths of each brain's files
+
+    def load(self, file: Path, before_reading: Callable[[Path], None]) -> None:
+        read = self.read[file] = set()
+
+        def note(each: Path) -> None:
+            before_reading(each)
+            read.add(real(each))
+
+        try:
+            self.brains[file] = load_ir(file, before_reading=note)
+        except TreegenError as failure:
+            self.problems += [each for each in failure.diagnostics if each not in self.problems]
 
 
 def named_or_project(rules: Sequence[str]) -> list[Path]:
@@ -48,56 +61,31 @@ def rule_files(paths: Iterable[Path]) -> list[Path]:
     return list({real(file): file for file in files}.values())
 
 
-def find_brains(
-    paths: Sequence[Path],
-    before_reading: Callable[[Path], None] = lambda file: None,
-    *,
-    rebuilding: bool = False,
-) -> Found:
+def find_brains(paths: Sequence[Path], before_reading: Callable[[Path], None] = lambda file: None) -> Found:
     """Loads each brain. A mistake in a file that several include is among the problems once."""
-    found, parts = Found(), []
-
-    def load(file: Path) -> None:
-        read = found.read[file] = set()
-
-        def note(each: Path) -> None:
-            before_reading(each)
-            read.add(real(each))
-
-        try:
-            found.brains[file] = load_ir(file, before_reading=note, rebuilding=rebuilding)
-        except TreegenError as failure:
-            found.problems += [each for each in failure.diagnostics if each not in found.problems]
-
     files = rule_files(paths)
     if not files:
         raise error(f"there is no .tgen file in {listing(paths) or 'this project'}")
-    for file in files:
-        before_reading(file)
-        if is_part(file):
-            parts.append(file)
-        else:
-            load(file)
-    included = set().union(*found.read.values())
-    found.loose_parts = [part for part in parts if real(part) not in included]
+    found = _loaded(files, before_reading)
+    for part in list(found.loose_parts):
+        # It is more likely a brain that has lost its first line, and loading it says so.
+        if _DECIDE_LINE.search(read_text(str(part))) and not includers(part).read:
+            found.loose_parts.remove(part)
+            found.load(part, before_reading)
     return found
 
 
 def whole_brains(
-    paths: Sequence[Path],
-    before_reading: Callable[[Path], None] = lambda file: None,
-    *,
-    rebuilding: bool = False,
+    paths: Sequence[Path], before_reading: Callable[[Path], None] = lambda file: None
 ) -> dict[Path, ir.Brain]:
     """For commands that need every brain. Raises unless there is one, and all are free of mistakes."""
     from treegen.language.formatter import format_rules
 
-    found = find_brains(paths, before_reading, rebuilding=rebuilding)
+    found = find_brains(paths, before_reading)
     for part in found.loose_parts:
         try:
-            text = read_text(str(part))
-            format_rules(text, str(part))  # a misspelt `brain` line must not pass for a part
-            if not found.read or re.search(r"^decide\b", text, re.MULTILINE):
+            format_rules(read_text(str(part)), str(part))  # a misspelt `brain` line must not pass for a part
+            if not found.read:
                 load_ir(part)
         except TreegenError as failure:
             found.problems += failure.diagnostics
@@ -109,9 +97,21 @@ def whole_brains(
 def includers(part: Path) -> Found:
     """The brains that include a part, among those of its project or else of its folder."""
     project = nearest_project(part)
-    nearby = find_brains([*project.rules, part] if project else [*sorted(part.parent.glob("*.tgen")), part])
-    users = [file for file, read in nearby.read.items() if real(part) in read]
-    return find_brains(users) if users else Found()
+    nearby = _loaded(rule_files(project.rules if project else sorted(part.parent.glob("*.tgen"))))
+    return _loaded([file for file, read in nearby.read.items() if real(part) in read])
+
+
+def _loaded(files: Iterable[Path], before_reading: Callable[[Path], None] = lambda file: None) -> Found:
+    found, parts = Found(), []
+    for file in files:
+        before_reading(file)
+        if is_part(file):
+            parts.append(file)
+        else:
+            found.load(file, before_reading)
+    included = set().union(*found.read.values())
+    found.loose_parts = [part for part in parts if real(part) not in included]
+    return found
 
 
 def is_in(span: Span | None, file: Path) -> bool:
