@@ -126,7 +126,7 @@ def assert_encoding_allows_what_happens(brain, precision, steps):
 def sampling(request, monkeypatch):
     if request.param == "solver alone":
         monkeypatch.setattr(Reachability, "_sample", lambda self: None)
-        monkeypatch.setattr(Prover, "_by_playing", lambda self, question, long=False: None)
+        monkeypatch.setattr(Prover, "_by_playing", lambda *_: None)
         monkeypatch.setattr(Sampler, "aim", lambda self, targets, bold: [{} for _ in targets])
 
 

@@ -121,6 +121,7 @@ def test_a_new_need_for_memory_is_listed(diff):
     [
         ("if hp > 5: flee", "if not hp <= 5: flee", "hp = unknown"),
         ("if hp >= 100: flee", "if hp == 100: flee", "hp = "),
+        ("if ammo > 0 and hp >= 0: flee", "if not ammo <= 0 and hp >= 0: flee", "hp = 0, ammo = unknown"),
     ],
 )
 def test_a_difference_outside_the_declarations_is_said(diff, old, new, shown):
@@ -153,6 +154,37 @@ def test_changed_declarations(diff, edit, status, shown):
     result = diff(rules(*lines), rules(*lines, edits=[edit]))
     assert shown in result.stdout
     assert result.exit_code == status
+
+
+def test_an_unknown_bool_is_outside_the_declarations(diff):
+    old, new = (
+        rules(line, edits=[("ammo: int", "seen: bool")])
+        for line in ("if seen == false: flee", "if not seen: flee")
+    )
+    result = diff(old, new)
+    assert (result.exit_code, "Assumed" in result.stdout, "seen = unknown" in result.stdout) == (
+        0,
+        True,
+        True,
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "lines"),
+    [
+        ("float = 1.5", "int = 1", (["if limit > 1.2: flee"], ["if limit > 1.2: flee"])),
+        ("float = 1.5", "int = 1", (["if limit > 1 and limit < 2: flee"], [])),
+        ("float = 0.0", "float = -0.0", (["if 1 / limit > 0: flee"], ["if 1 / limit > 0: flee"])),
+    ],
+)
+def test_each_brain_is_run_at_its_own_default(diff, old, new, lines):
+    result = diff(
+        *(
+            rules(*each, edits=[("float = 25", default)])
+            for each, default in zip(lines, (old, new), strict=True)
+        )
+    )
+    assert (result.exit_code, "The brains differ." in result.stdout) == (1, True)
 
 
 def test_brains_of_other_shapes_differ(diff):

@@ -15,7 +15,7 @@ from treegen.check.claims import doubt
 from treegen.check.examples import replayed
 from treegen.check.findings import Finding
 from treegen.check.proving.flow import Flow
-from treegen.check.proving.prover import Prover, Question, Verdict
+from treegen.check.proving.prover import Prover, Question
 from treegen.check.proving.solver import Deadline
 from treegen.check.proving.timelines import Made
 from treegen.check.proving.world import World, planned
@@ -39,29 +39,41 @@ def unknown_arguments(brain: ir.Brain, seconds: float) -> Iterator[Finding]:
     if not passed:
         return
     prover, deadline = Prover(World([planned(_probed(brain))])), Deadline(seconds)
-    if _settle(prover, passed, deadline.share(0.25)).proved:
-        return
-    for rule, argument, value in passed:
-        if (verdict := _settle(prover, [(rule, argument, value)], deadline.share(0.5))).proved:
-            continue
-        name, text = name_text(argument.name), expression_text(value, brain, type_is_settled=True)
-        what = f"{name_text(rule.action)} would get {name}: {value_text(brain.blank(argument.type))}"
-        if verdict.example:
-            example = replayed(prover.world, verdict.example, [brain])
-            message = f"'{text}' can be unknown here, and {what}"
-            hint = "test that it 'is known' first. " + example.hint(
-                "These inputs show it:", "A fresh NPC comes to it like this:"
+    passed = [each for each in passed if each[0].number in prover.now.flows[0].fires]
+    while (verdict := prover.settle(_question(prover, passed), deadline.share(0.5))).example:
+        example = replayed(prover.world, verdict.example, [brain])
+        [path] = example.turns[-1].paths
+        hint = example.hint("These inputs show it:", "A fresh NPC comes to it like this:")
+        found = [
+            each
+            for each in passed
+            if each[0] is path.rule and path.events[-1].scope.holds(ir.IsUnknown(each[2]))
+        ]
+        assert found
+        for each in found:
+            yield _finding(
+                brain, each, "{} can be unknown here, and {}", f"test that it 'is known' first. {hint}"
             )
-        else:
-            message = f"not proved that '{text}' is known here; if it is not, {what}"
+        passed = [each for each in passed if not any(each is other for other in found)]
+    for each in () if verdict.proved else passed:
+        verdict = prover.settle(_question(prover, [each])._replace(is_played=False), deadline.share(0.5))
+        if not verdict.proved:
             hint = doubt(verdict, prover.world.has_memory)
-        yield Finding("unknown-argument", Diagnostic(message, value.span or rule.span, hint))
+            yield _finding(brain, each, "not proved that {} is known here; if it is not, {}", hint)
 
 
-def _settle(prover: Prover, passed: list[_Passed], deadline: Deadline) -> Verdict:
+def _finding(brain: ir.Brain, passed: _Passed, message: str, hint: str) -> Finding:
+    rule, argument, value = passed
+    text, blank = expression_text(value, brain, type_is_settled=True), value_text(brain.blank(argument.type))
+    outcome = f"{name_text(rule.action)} would get {name_text(argument.name)}: {blank}"
+    return Finding(
+        "unknown-argument", Diagnostic(message.format(f"'{text}'", outcome), value.span or rule.span, hint)
+    )
+
+
+def _question(prover: Prover, passed: list[_Passed]) -> Question:
     circuit, results = prover.world.circuit, prover.world.sides[0].program.results
-    called = prover.now.flows[0].fires
-    probes = [(rule.number, results[_PROBE + each.name]) for rule, each, _ in passed if rule.number in called]
+    probes = [(rule.number, results[_PROBE + each.name]) for rule, each, _ in passed]
 
     def happens(flows: list[Flow]) -> int:
         [flow] = flows
@@ -75,7 +87,7 @@ def _settle(prover: Prover, passed: list[_Passed], deadline: Deadline) -> Verdic
         found: Array = np.any([(decisions.rule == rule) & (slots[probe] == 1) for rule, probe in probes], 0)
         return found
 
-    return prover.settle(Question(happens, judge, hint=happens), deadline)
+    return Question(happens, judge, hint=happens)
 
 
 def _probed(brain: ir.Brain) -> ir.Brain:

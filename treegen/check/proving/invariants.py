@@ -18,7 +18,8 @@ from treegen.check.proving.terms import ONLY_UNKNOWN, Term
 from treegen.check.proving.world import World
 from treegen.core.memory import MemorySlots
 
-_MOST_FRAMES = 40
+# A false claim about a counter takes a frame for each count, so a first try gives up early.
+FEW_QUESTIONS, MANY_QUESTIONS = 200, 3000
 
 Slots = Mapping[Hashable, Term]  # by the keys of `World.memory`
 
@@ -72,22 +73,24 @@ class Invariants:
         ]
         self._start = circuit.all(starts)
 
-    def rule_out(self, trouble: int, precision: Precision, deadline: Deadline) -> bool:
+    def rule_out(
+        self, trouble: int, precision: Precision, deadline: Deadline, questions: int = FEW_QUESTIONS
+    ) -> bool:
         """Whether it could show that a literal never holds. If so, `known` has gained the reasons."""
-        self._precision, self._deadline = precision, deadline
-        # No NPC comes to a cube in frame n within n decisions.
-        self._frames: list[list[_Cube]] = [[]]
-        for depth in range(_MOST_FRAMES):
+        self._precision, self._deadline, self._questions = precision, deadline, questions
+        # No NPC comes to a cube in frame n within n decisions. Each has the literal for being outside it.
+        self._frames: list[dict[_Cube, int]] = [{}]
+        while self._questions > 0:
+            depth = len(self._frames) - 1
             while not (answer := self._ask(depth, trouble)).impossible:
                 if not answer.boxes or not self._block(self._cube(answer.boxes()[0]), depth):
                     return False
-            self._frames.append([])
+            self._frames.append({})
             for level in range(1, depth + 1):
-                cubes = self._frames[level]
-                lasting = [cube for cube in cubes if self._step(cube, level).impossible]
-                self._frames[level] = [cube for cube in cubes if cube not in lasting]
-                self._frames[level + 1] += lasting
-                if len(lasting) == len(cubes):
+                for cube in list(self._frames[level]):
+                    if self._step(cube, level).impossible:
+                        self._rule(cube, level + 1)
+                if not self._frames[level]:
                     self.known = self._circuit.all([self.known, *self._frame(level)])
                     return True
         return False
@@ -98,12 +101,28 @@ class Invariants:
         while not (answer := self._step(cube, level - 1)).impossible:
             if not answer.boxes or not self._block(self._cube(answer.boxes()[0]), level - 1):
                 return False
+        cube = self._blamed(cube, answer)
         for bound in cube:
             wider = tuple(each for each in cube if each != bound)
-            if not self._may_be_fresh(wider) and self._step(wider, level - 1).impossible:
-                cube = wider
-        self._frames[level].append(cube)
-        return self._deadline.left > 0
+            is_tried = wider != cube and not self._may_be_fresh(wider)
+            if is_tried and (answer := self._step(wider, level - 1)).impossible:
+                cube = self._blamed(wider, answer)
+        self._rule(cube, level)
+        return True
+
+    def _blamed(self, cube: _Cube, answer: Answer) -> _Cube:
+        """The bounds that a refusal needed, if they are enough to leave a fresh memory out."""
+        literals = zip(cube, self._literals(cube, self._following), strict=True)
+        blamed = tuple(bound for bound, literal in literals if literal in (answer.conflict or ()))
+        return cube if self._may_be_fresh(blamed) else blamed
+
+    def _rule(self, cube: _Cube, level: int) -> None:
+        """Adds a cube to a frame, in place of those that it covers there and earlier."""
+        bounds = set(cube)
+        for frame in self._frames[: level + 1]:
+            for covered in [other for other in frame if bounds.issubset(other)]:
+                del frame[covered]
+        self._frames[level][cube] = -self._circuit.all(self._literals(cube, self._now))
 
     def _step(self, cube: _Cube, level: int) -> Answer:
         """Asks for a decision that leads into a cube from outside it."""
@@ -111,19 +130,21 @@ class Invariants:
         return self._ask(level, outside, *self._literals(cube, self._following))
 
     def _ask(self, level: int, *literals: int) -> Answer:
+        self._questions -= 1
+        if self._questions < 0 or not self._deadline.left:
+            return Answer()
         asked, solver = [self.known, *self._frame(level), *literals], self._world.solver
         answer = solver.ask(asked, Precision.ORDER, self._deadline)
-        if answer.impossible or self._precision is Precision.ORDER:
+        if (
+            answer.impossible
+            or self._precision is Precision.ORDER
+            or all(self._circuit.plain[abs(n)] for n in asked)
+        ):
             return answer
         return solver.ask(asked, self._precision, self._deadline)
 
     def _frame(self, level: int) -> list[int]:
-        cubes = (cube for frame in self._frames[level:] for cube in frame)
-        return (
-            [-self._circuit.all(self._literals(each, self._now)) for each in cubes]
-            if level
-            else [self._start]
-        )
+        return [each for frame in self._frames[level:] for each in frame.values()] if level else [self._start]
 
     def _may_be_fresh(self, cube: _Cube) -> bool:
         return FALSE not in self._literals(cube, self._fresh)

@@ -15,7 +15,7 @@ from treegen.check.proving.chance import telling_seeds
 from treegen.check.proving.circuit import FALSE, TRUE
 from treegen.check.proving.execution import Execution
 from treegen.check.proving.flow import Flow
-from treegen.check.proving.invariants import Invariants, timers_agree
+from treegen.check.proving.invariants import MANY_QUESTIONS, Invariants, timers_agree
 from treegen.check.proving.sampling import Sampler
 from treegen.check.proving.smt import Box
 from treegen.check.proving.solver import Answer, Deadline, Precision
@@ -35,6 +35,7 @@ class Question(NamedTuple):
     judge: Judge  # the same, asked of decisions that were really made
     drifts: Callable[[list[Flow]], int] = lambda flows: FALSE  # that the brains' memories may part
     hint: Callable[[list[Flow]], int] = lambda flows: TRUE  # a simple part of `happens`, to aim at
+    is_played: bool = True  # whether random play is worth trying
 
 
 class Verdict(NamedTuple):
@@ -156,8 +157,8 @@ class Prover:
         yield self.invariants.rule_out(trouble, Precision.ORDER, deadline.share(0.1))
         yield self._by_playing(question)
         yield self._by_unrolling(question, Precision.REALS, 2, deadline.share(0.5))
-        yield self._by_playing(question, long=True)
-        yield self.invariants.rule_out(trouble, Precision.REALS, deadline.share(0.25))
+        yield self._by_playing(question, deadline.share(0.25))
+        yield self.invariants.rule_out(trouble, Precision.REALS, deadline.share(0.3), MANY_QUESTIONS)
         for finest in (Precision.REALS, Precision.BITS):
             yield self._by_unrolling(question, finest, MOST_DECISIONS, deadline)
 
@@ -199,14 +200,20 @@ class Prover:
                     return found
         return False
 
-    def _by_playing(self, question: Question, *, long: bool = False) -> Timeline | None:
-        world, values = self.world, self.random_play(question.hint(self.now.flows), long=long)
+    def _by_playing(self, question: Question, at_length: Deadline | None = None) -> Timeline | None:
+        if not question.is_played or (at_length and not at_length.left):
+            return None
+        world, values = (
+            self.world,
+            self.random_play(question.hint(self.now.flows), long=at_length is not None),
+        )
         settings = [domain.is_setting for domain in world.domains.values()]
         untuned = np.where(settings, [domain.usual for domain in world.domains.values()], values)
         # An example that needs no tuning says the most, and one with seed 0 can be pasted into a test.
         for players in (untuned, values) if any(settings) else (values,):
             for spread in (0, 1) if world.draws else (0,):
-                if found := first_found(world, players, spread * np.arange(len(players)), question.judge):
+                seeds = spread * np.arange(len(players))
+                if found := first_found(world, players, seeds, question.judge, deadline=at_length):
                     return found
         return None
 

@@ -11,6 +11,7 @@ from treegen import core, ir
 from treegen.arrays import Array
 from treegen.batch import Decisions, Visitor
 from treegen.batch.machine import Machine
+from treegen.check.proving.solver import Deadline
 from treegen.check.proving.world import DT, Domain, Place, Side, World
 from treegen.ir.numbers import float32_text, to_float32
 
@@ -80,11 +81,18 @@ def play(world: World, values: Array, seeds: Array, visit: Visitor | None = None
 
 
 def first_found(
-    world: World, values: Array, seeds: Array, judge: Judge, visit: Visitor | None = None
+    world: World,
+    values: Array,
+    seeds: Array,
+    judge: Judge,
+    visit: Visitor | None = None,
+    deadline: Deadline | None = None,
 ) -> Timeline | None:
     for step, made in enumerate(play(world, values, seeds, visit), 1):
         if (found := judge(made)).any():
             return Timeline(values[found.argmax(), :step], int(seeds[found.argmax()]))
+        if deadline and not deadline.left:
+            break
     return None
 
 
