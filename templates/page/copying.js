@@ -1,7 +1,7 @@
 // The way back to the rules: a moment as a `test`, and tuned params as their lines.
 "use strict";
 
-const LONGEST_WHOLE_LIFE = 20, LONGEST_TEST = 256;
+const LONGEST_WHOLE_LIFE = 20, LONGEST_TEST = 256, LONGEST_LINE = 80;
 
 function paramLines(values, isChanged) {
   const lines = PARAMS.filter(isChanged).map((at) => `${model.controls[at].declaration} = ${toPlain(model.controls[at], values[at])}\n`);
@@ -39,7 +39,10 @@ function testOver(life, first, last) {
       return control.isRead && !same(values[at], had) ? [givenText(control, values[at])] : [];
     });
     decision = decide({ values, dt }, memory);
-    if (changed.length) lines.push(`given ${changed.join(", ")}`);
+    changed.forEach((text, at) => {
+      if (at && lines.at(-1).length + text.length < LONGEST_LINE) lines.push(`${lines.pop()}, ${text}`);
+      else lines.push(`given ${text}`);
+    });
     if (dt > 0) lines.push(`after ${floatText(dt)}`);
     lines.push(`expect ${expectedText(decision)}`);
     isSpelled &&= (model.actions.length > 0 || Number.isFinite(decision.value)) && model.controls.every((control, at) => canBeGiven(control, values[at]));

@@ -112,8 +112,9 @@ class Drawing {
     const wanted = new Set();
     for (let node of [...this.lit, this.found]) for (; node && !wanted.has(node); node = node.parent) wanted.add(node);
     for (const node of this.nodes) {
-      const { parent } = node;
-      node.isShown = !parent || (parent.isShown && parent.isOpen) || wanted.has(node);
+      // An answer that ends a question of the path takes no more room than its count would.
+      const { parent } = node, isAnswer = parent?.kind === "if" && wanted.has(parent) && node.rule && !node.children.length;
+      node.isShown = Boolean(!parent || (parent.isShown && parent.isOpen) || wanted.has(node) || isAnswer);
       if (!node.isShown) for (const element of [node.card, node.edge]) element?.remove();
     }
     this.shown = this.nodes.filter((node) => node.isShown);

@@ -4,7 +4,7 @@
 const PLAY_INTERVAL = 400, SLICE_OF_TIME = 12, MOMENTS_AT_ONCE = 500, ADDRESS_DELAY = 500, PAINTING_DELAY = 30;
 
 const recorded = JSON.parse(byId("recorded").textContent);
-const recording = recorded && new Recording(recorded);
+const recording = recorded.length ? new Recording(recorded) : undefined;
 const tree = new Tree();
 const why = new Why((step) => tree.findStep(step));
 const timeline = byId("time") && new Timeline((moment) => (pause(), moveTo(moment)));
@@ -93,13 +93,13 @@ function catchUp(isFirstSlice = true) {
 }
 
 function showDifferences(isDone) {
-  const lives = [...recording.lives.values()], isCompared = Boolean(recorded.results);
+  const lives = [...recording.lives.values()], isCompared = Boolean(recorded[0].results);
   if (isDone) {
     lives.forEach((each, at) => {
       if (each.differing !== undefined) return;
       each.differing = each.differences.reduce((sum, differs) => sum + differs, 0);
       const option = byId("npc").options[at] ?? byId("npc").appendChild(element("option", { value: each.name }));
-      const text = `${each.name || "all rows"} (${count(each.size)}${each.differing ? `, ${count(each.differing)} differ` : ""})`;
+      const text = `${each.name || "all rows"} (${count(each.size)}${each.differing ? `, ${count(each.differing)} different` : ""})`;
       if (option.text !== text) option.text = text;
     });
     byId("npc").value = life.name;
@@ -214,6 +214,7 @@ function showTab(shown) {
     tab.ariaSelected = tab === shown;
     byId(tab.getAttribute("aria-controls")).hidden = tab !== shown;
   }
+  why.show(trace); // it can scroll to its last step only while it shows
 }
 
 const jump = (direction, passes) => (pause(), moveTo(life.seek(index, direction, passes)));

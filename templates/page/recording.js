@@ -123,9 +123,9 @@ class Recording {
   tuned = new Map();
   size = 0;
 
-  constructor(sent) {
-    this.seed = sent.seed;
-    this.add(sent);
+  constructor(batches) {
+    this.seed = batches[0].seed;
+    for (const batch of batches) this.add(batch);
   }
 
   add(sent) {

@@ -1,7 +1,7 @@
 // Panning and zooming, by mouse and touch.
 "use strict";
 
-const MARGIN = 24, SMALLEST_SCALE = 0.002, LARGEST_SCALE = 4, LARGEST_FIT = 1.25, DRAG_THRESHOLD = 4;
+const MARGIN = 24, TOOLS_HEIGHT = 36, SMALLEST_SCALE = 0.002, LARGEST_SCALE = 4, LARGEST_FIT = 1.25, DRAG_THRESHOLD = 4;
 
 class Viewport {
   x = 0;
@@ -81,7 +81,7 @@ class Viewport {
     };
     this.pan(
       shift(this.x + node.x * scale, node.width * scale, size.width, MARGIN),
-      shift(this.y + (node.y - node.height / 2) * scale, node.height * scale, size.height, size.height / 5),
+      shift(this.y + (node.y - node.height / 2) * scale, node.height * scale, size.height - TOOLS_HEIGHT, size.height / 6),
     );
   }
 }

@@ -150,7 +150,7 @@ def test_stepping_jumping_and_changing_a_value(visit, short):
 
 def test_edited_rules_mark_each_moment_that_now_decides_otherwise(visit, short):
     page = visit(replay_page(parse(GUARD.replace("elapsed < 3", "elapsed < 1")), short))
-    assert page.locator("#npc option").all_text_contents() == ["a (5, 1 differ)", "b (2)"]
+    assert page.locator("#npc option").all_text_contents() == ["a (5, 1 different)", "b (2)"]
     page.keyboard.press("n")
     assert page.text_content("#remark") == "Recorded: investigate(speed: 5)"
     assert page.text_content("#clock").endswith("row 4")

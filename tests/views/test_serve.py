@@ -9,12 +9,16 @@ from threading import Thread
 
 import pytest
 
-from tests.views.samples import GUARD
+from tests.strategies import random_brain
+from tests.views.samples import GUARD, record_play
 from tests.views.test_replay import SHORT
 from treegen.api.following import Follower
+from treegen.api.replaying import GrowingRecording
 from treegen.api.showing import Sources
 from treegen.tables import ReadOptions
+from treegen.views.page.rendering import render
 from treegen.views.page.server import Server
+from treegen.views.pictures.view import view_of
 
 
 @pytest.fixture
@@ -114,6 +118,8 @@ def test_the_page_waits_for_a_recording_and_follows_it(serve, visit):
     append("plays/guard-001.csv", "".join(lines[5:]))
     assert shows(page, "#clock", "decision 2 of 5")
     assert page.locator("#npc option").all_text_contents() == ["a (5)", "b (2)"]
+    page.reload()
+    assert shows(page, "#clock", "decision 2 of 5")
     append("plays/guard-002.csv", "".join(lines[:2]))
     assert shows(page, "#clock", "decision 1 of 1")
 
@@ -132,3 +138,17 @@ def test_only_new_rows_are_sent_until_the_file_is_replaced(serve):
     assert "play.csv:10: error" in changes(version)["error"]
     Path("play.csv").write_text(SHORT.replace(",40,", ",41,") + "b,1,,,55,0,false,,quiet,,flee\n" * 3)
     assert (changes(version)["version"] != version, changes()["error"]) == (True, "")
+
+
+@pytest.mark.parametrize("seed", range(200, 204))
+def test_a_recording_that_is_read_a_row_at_a_time_replays_exactly(visit, tmp_path, seed):
+    brain, path = random_brain(seed), tmp_path / "growing.csv"
+    with open(record_play(brain, tmp_path, seed, size=12, npcs=1)[0], "rb") as file:
+        header, first, *lines = file
+    path.write_bytes(header + first)
+    recording = GrowingRecording(brain, str(path), Sources("", None, str(path), None, 0, ReadOptions()))
+    for line in lines:
+        path.write_bytes(path.read_bytes() + line)
+        assert recording.read_on()
+    page = visit(render(view_of(brain), batches=recording.batches))
+    assert shows(page, "#agreement", "Decides as recorded") and shows(page, "#clock", "of 12")

@@ -40,8 +40,8 @@ class Follower:
         self._refresh()
         if self._picture is None:
             return rendering.waiting_page(self._version)
-        first = self._recording.batches[0] if self._recording else None
-        return rendering.render(self._picture.view, self._picture.report, first, self._version)
+        batches = self._recording.batches if self._recording else []
+        return rendering.render(self._picture.view, self._picture.report, batches, self._version)
 
     def changes(self, version: str, rows: int) -> str:
         self._refresh()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -27,11 +27,11 @@ class Picture(NamedTuple):
     view: View
     report: Report | None = None
     notices: tuple[Diagnostic, ...] = ()
-    recording: Json | None = None
+    batches: Sequence[Json] = ()  # the rows of a recording
 
 
 FORMATS: dict[str, Callable[[Picture], str]] = {
-    ".html": lambda picture: rendering.render(picture.view, picture.report, picture.recording),
+    ".html": lambda picture: rendering.render(picture.view, picture.report, picture.batches),
     ".svg": lambda picture: drawing.render(picture.view),
     ".dot": lambda picture: graphs.dot(picture.view),
     ".md": lambda picture: graphs.mermaid(picture.view),
@@ -53,7 +53,7 @@ class Sources(NamedTuple):
             from treegen.api.replaying import rows_for_page
 
             rows, notices = rows_for_page(brain, newest_recording(self.replay), self)
-            return Picture(view_of(brain), None, notices, rows)
+            return Picture(view_of(brain), None, notices, [rows])
         if self.data and self.target:
             from treegen.tables import read_table
 

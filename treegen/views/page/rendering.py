@@ -1,6 +1,7 @@
 """The page as one file, which needs no network."""
 
 import json
+from collections.abc import Sequence
 
 from treegen import ir
 from treegen.targets.json import javascript_runtime, to_json
@@ -30,7 +31,7 @@ _THEMED = {
 
 
 def render(
-    view: View, report: Report | None = None, recording: Json | None = None, version: str | None = None
+    view: View, report: Report | None = None, batches: Sequence[Json] = (), version: str | None = None
 ) -> str:
     """A page with a `version` is served, and asks its server for what has changed since."""
     brain, reasons = view.brain, Reasons(view)
@@ -54,7 +55,7 @@ def render(
         draws=any(map(_draws, brain.statements)),
         has_lets=bool(reasons.lets),
         has_memory=bool(reasons.memory or brain.states),
-        is_replay=recording is not None,
+        is_replay=bool(batches),
         report=report,
         matrix_labels=matrix_labels(view),
         worst=worst_rules(view, report) if report else [],
@@ -65,7 +66,7 @@ def render(
         data={
             "behaviour": _inside_script(to_json(reasons.brain, all_lets=True)),
             "model": _inside_script(as_json(model)),
-            "recorded": _inside_script(as_json(recording)),
+            "recorded": _inside_script(as_json(batches)),
         },
         scripts=[javascript_runtime(), *(static_file(f"page/{name}.js") for name in _SCRIPTS)],
         version=version,
