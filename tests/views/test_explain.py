@@ -181,6 +181,10 @@ def test_a_wrong_list_or_step_is_told_how_to_write_it(cli, pair, message):
     assert (result.exit_code, message in result.stderr) == (1, True)
 
 
+def test_a_kept_argument_that_was_not_given_is_among_the_defaults(cli):
+    assert "last_speed = 0" in cli("explain", "guard.tgen", "health=90", "current=investigate").stdout
+
+
 def test_an_input_starts_inside_its_range():
     assert "max_hp = 1" in explained("input max_hp: int in 1..440", "max_hp > 0")
 

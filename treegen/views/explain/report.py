@@ -42,8 +42,12 @@ def _new_states(path: Path) -> list[str]:
 def _defaults(situation: Situation, path: Path) -> list[str]:
     brain = situation.brain
     taken = [f"{name_text(name)} = []" for name in brain.record_of if name not in situation.values]
-    for setting in situation.settings():
-        if setting.name not in situation.given and setting.read and setting.read in brain.reads:
+    action = brain.action_named.get(path.decision.action) if isinstance(path.rule, ir.Keep) else None
+    kept = {each.name: path.decision.arguments[each.name] for each in action.arguments} if action else {}
+    for setting in (each for each in situation.settings() if each.name not in situation.given):
+        if setting.kept in kept:
+            taken.append(f"{setting.name} = {shown(brain, setting.type, kept[setting.kept])}")
+        elif setting.read and setting.read in brain.reads:
             taken.append(f"{setting.name} = {shown(brain, setting.type, path.scope.rounded(setting.read))}")
     return ["Not given, so left at their defaults:", f"  {listing(taken, _MOST_DEFAULTS)}"] if taken else []
 

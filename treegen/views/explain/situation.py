@@ -25,6 +25,7 @@ class Setting(NamedTuple):
     range: ir.Range | None = None  # a value outside it gets a notice
     limits: ir.Range | None = None  # and one outside these is refused
     is_seconds: bool = False
+    kept: str | None = None  # the argument that it is, where `keep` repeats it
 
 
 @dataclass
@@ -70,7 +71,7 @@ class Situation:
         if brain.actions:
             yield Setting("current", ir.ACTION, self._set_current, ir.Current())
         for name, slot in slots.arguments.items() if brain.keeps else ():
-            yield Setting(slot.name, brain.results[name], partial(self._set_argument, name))
+            yield Setting(slot.name, brain.results[name], partial(self._set_argument, name), kept=name)
         yield _seconds("elapsed", self._set_elapsed, ir.Timer(None))
         if ir.Streak() in brain.reads:
             store = partial(setattr, memory, "streak")
