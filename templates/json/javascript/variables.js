@@ -90,8 +90,11 @@ class Variables {
       const variable = this.find(name, count++) ?? this.refuse(name);
       variable.put(given[name], numbers, variable.slot + offset);
     }
-    if (count === this.all.length) return;
-    // The rest are left out, or are getters of a class.
+    if (count !== this.all.length) this.readEach(given, numbers, offset);
+  }
+
+  /** Some are left out, or are getters of a class. */
+  readEach(given, numbers, offset) {
     for (const variable of this.all) {
       const value = given[variable.name];
       variable.put(value === NOTHING[variable.name] ? undefined : value, numbers, variable.slot + offset);

@@ -11,7 +11,7 @@ import struct
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import assert_never
+from typing import assert_never, cast
 
 from treegen import core, ir
 from treegen.core import building as make
@@ -118,21 +118,15 @@ class Assembler:
         for statement in block:
             self.temporaries = 0
             match statement:
-                case core.Visit(visited, -1):
-                    self._add(f"visit {self._step_to(visited)}")
-                    if isinstance(visited, ir.Pick):
-                        self._add(f"scores {self._word(self.program.inputs[visited.list])}")
-                    elif isinstance(visited, ir.Best | ir.Choose):
-                        self._add(f"scores {len(visited.options)}")
-                case core.Visit(visited, part, item):
-                    self._add(f"enter {self._step_to(visited)} {self._word(item) if item else part}")
+                case core.Visit():
+                    self._visit(statement)
                 case core.If():
                     self._branch(statement)
-                case core.Decide(rule, action, results):
-                    for slot, value in results:
+                case core.Decide():
+                    for slot, value in statement.results:
                         self._store(self._word(slot), value)
-                    chosen = self._operand(action) if action else 0
-                    self._add(f"decide {self._step_to(rule)} {chosen}")
+                    chosen = self._operand(statement.action) if statement.action else 0
+                    self._add(f"decide {self._step_to(cast(ir.Statement, statement.rule))} {chosen}")
                     self.is_reached = False
                 case core.Declare(slot, value) | core.Assign(slot, value):
                     self._store(self._word(slot), value)
@@ -154,6 +148,17 @@ class Assembler:
                     pass
                 case _:
                     assert_never(statement)
+
+    def _visit(self, visit: core.Visit) -> None:
+        visited, step = visit.statement, self._step_to(visit.statement)
+        if visit.part >= 0:
+            self._add(f"enter {step} {self._word(visit.item) if visit.item else visit.part}")
+            return
+        self._add(f"visit {step}")
+        if isinstance(visited, ir.Pick):
+            self._add(f"scores {self._word(self.program.inputs[visited.list])}")
+        elif isinstance(visited, (ir.Best, ir.Choose)):
+            self._add(f"scores {len(visited.options)}")
 
     def _branch(self, statement: core.If) -> None:
         match statement.cases:
@@ -193,6 +198,8 @@ class Assembler:
 
     def _test(self, condition: core.Expr, yes: _Label, no: _Label) -> None:
         match condition:
+            case core.Compare() if not isinstance(condition.left, core.Round):
+                self._compare(condition, yes, no)
             case core.Compare(
                 op,
                 core.Round(core.Select(core.IsUnknown(timer), make.INFINITY, same)),
@@ -208,8 +215,8 @@ class Assembler:
             ):
                 edge = last_rounding_to(limit, 1 if op in ("<=", ">") else -1)
                 self._add(f"{op} {self._operand(exact)} {number_word(edge)}", yes, no)
-            case core.Compare(op, left, right):
-                self._add(f"{op} {self._operand(left)} {self._operand(right)}", yes, no)
+            case core.Compare():
+                self._compare(condition, yes, no)
             case core.Not(operand):
                 self._test(operand, no, yes)
             case core.IsUnknown(operand):
@@ -224,6 +231,9 @@ class Assembler:
                 self._test(make.any_of(*[core.Compare("==", operand, each) for each in options]), yes, no)
             case _:
                 self._add(f"== {self._operand(condition)} 1", yes, no)
+
+    def _compare(self, compare: core.Compare, yes: _Label, no: _Label) -> None:
+        self._add(f"{compare.op} {self._operand(compare.left)} {self._operand(compare.right)}", yes, no)
 
     def _operand(self, expr: core.Expr) -> str:
         if isinstance(expr, core.Load):

@@ -3,6 +3,7 @@
 import json
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
+from json.encoder import encode_basestring
 from typing import Any
 
 from treegen import core, ir
@@ -128,7 +129,7 @@ def _statement_rows(brain: ir.Brain) -> Iterator[str]:
     for statement in brain.statements:
         text = statement_text(statement, brain)
         yield f"{'rule' if isinstance(statement, ir.Rule) else 'statement'} {text}"
-        if isinstance(statement, ir.Compound):
+        if not isinstance(statement, (ir.Rule, ir.Call, ir.Pass)):
             for position in range(len(ir.parts(statement))):
                 is_same = not position and isinstance(statement, ir.If)
                 yield f"part {text if is_same else part_text(statement, position, brain)}"
@@ -222,7 +223,11 @@ def _laid_out(record: Record, indent: str) -> str:
     for key, value in record.items():
         if value and isinstance(value, list) and key not in _ON_ONE_LINE:
             inner = indent + "    "
-            items = map(_encode, value) if isinstance(value[0], str) else [_laid_out(x, inner) for x in value]
+            items = (
+                map(encode_basestring, value)
+                if isinstance(value[0], str)
+                else [_laid_out(x, inner) for x in value]
+            )
             fields.append(f'{indent}  "{key}": [\n{inner}' + f",\n{inner}".join(items) + f"\n{indent}  ]")
         else:
             fields.append(f'{indent}  "{key}": {_encode(value)}')
