@@ -48,7 +48,7 @@ function brainOf(data) {
     const number = values[action.slot] | 0, carried = { ...blanks };
     for (let at = 0; at < results.length; at++) {
       const each = results[at];
-      if (!isSame(values[each.slot], each.standard)) carried[each.name] = each.shown(values[each.slot]);
+      if (!Object.is(values[each.slot], each.standard)) carried[each.name] = each.shown(values[each.slot]);
     }
     return { rule, action: action.labelOf[number], number, arguments: carried };
   }

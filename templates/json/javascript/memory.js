@@ -1,13 +1,11 @@
 const WORDS = new Map([["inf", Infinity], ["-inf", -Infinity], ["-0", -0]]);
 const LAST_DECISION = ["has_decided", "current", "elapsed", "streak", "argument"];
 
-const isSame = (a, b) => (a === b ? a !== 0 || 1 / a === 1 / b : a !== a && b !== b);
-
 /** A slot's value as JSON can hold it. */
 function saved(slot, x) {
   if (x !== x) return null;
   if (slot.kind === ENUM || slot.kind === BOOL) return slot.shown(x);
-  return x === Infinity ? "inf" : x === -Infinity ? "-inf" : isSame(x, -0) ? "-0" : x;
+  return x === Infinity ? "inf" : x === -Infinity ? "-inf" : Object.is(x, -0) ? "-0" : x;
 }
 
 /** Stores a saved value, and says whether it was of this slot's kind. */
@@ -44,7 +42,7 @@ class MemorySlots extends Variables {
     const { order, before, values } = this;
     for (let at = 0; at < order.length; at++) {
       const slot = order[at], x = values[slot.slot];
-      if (!isSame(x, before[at])) memory[slot.name] = saved(slot, x);
+      if (!Object.is(x, before[at])) memory[slot.name] = saved(slot, x);
     }
   }
 
