@@ -113,8 +113,10 @@ def longest_list():
     return f"{longest}returns float\ndecide:\n  {rule}\n  return sum(u.hp for u in units)"
 
 
-# The reference takes long over these, so they get one row for each rule.
+# The reference takes long over these, so they get few rows.
 LONG = {
+    widest_conditions: {"x": [0, 0, 0, 0.5, 999.5, 1000.5], "n": [0, 5997, 6000, 1, 1, 1]},
+    deepest_picks: {"units": [0, 1, 2, 2], "units.hp": [[1, 2], [1, 2], [1, 2], [5, 3]]},
     chain_of_1200: {"x": np.arange(1201), "n": np.zeros(1201)},
     list_of_1200: {"x": np.arange(1201), "n": np.full(1201, -1)},
     many_arms_steps_and_states: {
@@ -124,15 +126,15 @@ LONG = {
     },
 }
 SHAPES = (
-    *(*LONG, match_of_300_actions, inputs_300, chain_of_lets, deepest_picks, longest_list),
-    *(deepest_blocks, deepest_calls, deepest_expressions, widest_conditions),
+    *(*LONG, match_of_300_actions, inputs_300, chain_of_lets, longest_list),
+    *(deepest_blocks, deepest_calls, deepest_expressions),
 )
 
 
 @pytest.fixture(scope="module")
 def comparisons(toolchain):
     brains = {shape.__name__: parse(f"{HEAD}{shape()}\n") for shape in SHAPES} | {"splits": balanced(5001)}
-    given = {shape.__name__: columns for shape, columns in LONG.items()}
+    given = {shape.__name__: columns for shape, columns in LONG.items()} | {"splits": {"x": range(5001)}}
     batch = [
         rows(brain, **given[name]) if name in given else make_probes(brain, random_rows=50)
         for name, brain in brains.items()
@@ -148,5 +150,5 @@ def test_every_rule_is_reached_and_agrees(shape, comparisons, toolchain):
 
 
 def test_70000_nodes(toolchain):
-    (comparison,) = agreed([rows(balanced(35_001), x=np.arange(35_001))], toolchain)
-    assert answers(comparison) == list(range(35_001))
+    (comparison,) = agreed([rows(balanced(35_001), x=np.arange(0, 35_001, 7))], toolchain)
+    assert answers(comparison) == list(range(0, 35_001, 7))

@@ -101,7 +101,7 @@ class Round:
         root, feeds = self._dependence.position.get(id(sight.root)), self._feeds.get(id(sight.root))
         if root is None or (root in self._findings.finished and feeds is None):
             return
-        self.sights += 1
+        self.sights += 1 + len(sight.rows) // 2000  # so many rows take as long as the calls into numpy
         if feeds is not None:
             self._follow_aims(sight, root, feeds)
         self._seen[root] += 1

@@ -22,7 +22,7 @@ from treegen.verify.probes.space import DT, PAST, Space
 _MOST_SOURCES, _MOST_ITEMS, _MOST_GAPS = 3, 3, 3
 _SAMPLES = 6
 _ESCAPES, _MOST_ESCAPES = 4, 20_000
-_MOST_SIGHTS = 400_000  # a bound on work that does not depend on a clock
+_MOST_SIGHTS = 120_000  # a bound on work that does not depend on a clock
 _VALUES_IN_A_ROUND = 10_000_000
 
 
