@@ -29,7 +29,8 @@ function stepsOf(trace) {
       ({ id, part: -1, text, place, depth, remark: "", values: reads.map((each) => readingOf(each, trace, items)), ...more });
     const part = (at, more) => step(parts[at], { part: at, depth: depth + (op === "if" ? 0 : 1), held: at === entered, ...more });
     const upToEntered = (list) => list.slice(0, entered === undefined ? undefined : entered + 1);
-    const enteredLast = (candidates) => candidates.sort((a, b) => a.held - b.held);
+    const enteredLast = (candidates) => candidates.sort((a, b) => a.held - b.held)
+      .map((each) => (each.held || ["", "left out"].includes(each.remark) ? each : { ...each, held: undefined }));
     const add = (list) => list.forEach((each) => steps.push(each));
     if (statement.calls !== undefined) indents.set(statement.calls, depth + 1);
 

@@ -142,9 +142,9 @@ def test_each_candidate_has_its_score(cli, allies):
     assert text.startswith(
         "Decision: heal(target: 8)  (rule 1, healer.tgen:29)\nThen: bark = medic (was none)\n"
     )
-    candidates = re.findall(r"(allies\[\d\]) +(yes|no) +(.*?);", text)
+    candidates = re.findall(r"(allies\[\d\]) +(yes|no|) +(.*?);", text)
     assert candidates == [
-        ("allies[0]", "no", "score 0.25"),
+        ("allies[0]", "", "score 0.25"),
         ("allies[2]", "no", "left out"),
         ("allies[1]", "yes", "score 0.125"),
     ]
@@ -156,7 +156,7 @@ def test_each_candidate_has_its_score(cli, allies):
     [
         ([], r"1 - mana / 100 when since\(outnumbered\) > 5 +yes +score 1;"),
         (["since.outnumbered=5", "dt=0.1"], r"> 5 +no +left out; .*since\(outnumbered\) = 5\b"),
-        (["piety=5"], r"piety when current != pray +no +chance 20%"),
+        (["piety=5"], r"piety when current != pray +chance 20%"),
         (["panic=1", "in_cover=true"], r"until in_cover +ended;.*\n.*for 2 +starts"),
         (["sequence_1_age=1.5", "panic=1", "sequence_1=2"], r"sequence\n.*for 2 +running for 1.5 s"),
     ],

@@ -15,6 +15,7 @@ from treegen.reference.memory import Memory
 
 MOST_PATH_LINES = 24  # where a path is one finding among many
 _MOST_PADDING = 56
+_LEFT_OUT = "left out"
 _MOST_VALUES_SHOWN = 12
 _NAMED = (
     *(ir.Ref, ir.Field, ir.Index, ir.Fold, ir.LetCall),
@@ -237,14 +238,18 @@ def _standings(event: Event, is_drawn: bool) -> list[str]:
 
     def standing(score: float) -> str:
         if math.isnan(score):
-            return "left out"
+            return _LEFT_OUT
         return f"chance {100 * score / total:.3g}%" if is_drawn else f"score {shown(brain, ir.FLOAT, score)}"
 
     return list(map(standing, event.scores))
 
 
 def _entered_last(candidates: Iterator[Step]) -> list[Step]:
-    return sorted(candidates, key=lambda step: bool(step.held))
+    """One that competed and lost has no verdict, since `no` would read as a failed condition."""
+    ordered = sorted(candidates, key=lambda step: bool(step.held))
+    return [
+        step if step.held or step.remark in ("", _LEFT_OUT) else step._replace(held=None) for step in ordered
+    ]
 
 
 def _sequence_steps(sequence: ir.Sequence, event: Event, depth: int) -> Iterator[Step]:
