@@ -84,6 +84,9 @@ _HABITS = {
     r"\bIS (NOT )?\^": "'is' goes with 'known' or 'unknown'; compare anything else by '=='",
     r"^(IF|ELIF|LET|NEVER) .*\bIN \^(MINUS )?NUMBER _DOTS": "write x >= low and x <= high",
     r"^(IF|ELIF|LET) .*\b(AND|OR) \^$": "a long line continues inside round brackets",
+    r"^NEVER NAME \^(LPAR|COMPARISON)": (
+        "a claim names an action, with no arguments, and then a condition: never shoot when ammo == 0"
+    ),
     r"^LET NAME \^COLON": "a let takes its type from its value: let hurt = health < 25",
     r"(^|COLON |EXPECT )NAME LPAR (.*COMMA )?(NAME )?\^\w": (
         "arguments are passed by name, as in investigate(speed: 5)"
