@@ -168,8 +168,10 @@ public sealed class BrainRunner
                 case Op.Less: node = v[node.A] < v[node.B] ? node.Next : node.Other; continue;
                 case Op.AtMost: node = v[node.A] <= v[node.B] ? node.Next : node.Other; continue;
                 case Op.Equal: node = v[node.A] == v[node.B] ? node.Next : node.Other; continue;
-                case Op.Set: v[node.A] = v[node.B]; break;
-                case Op.Put: v[node.A] = node.Low; break;
+                // A run of sums goes through the switch once.
+                case Op.Add4: v[node.A] = v[node.B] + v[node.C]; node = node.Next; goto case Op.Add3;
+                case Op.Add3: v[node.A] = v[node.B] + v[node.C]; node = node.Next; goto case Op.Add2;
+                case Op.Add2: v[node.A] = v[node.B] + v[node.C]; node = node.Next; goto case Op.Add;
                 case Op.Add: v[node.A] = v[node.B] + v[node.C]; break;
                 case Op.Subtract: v[node.A] = v[node.B] - v[node.C]; break;
                 case Op.Multiply: v[node.A] = v[node.B] * v[node.C]; break;

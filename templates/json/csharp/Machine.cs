@@ -1,6 +1,6 @@
 internal enum Op
 {
-    Within, Less, AtMost, Equal, Set, Put, Add, Subtract, Multiply, Divide, Round, Loop, Next, Field, Call, Invoke, Return, Decide, Choice, Stop,
+    Within, Less, AtMost, Equal, Add, Add2, Add3, Add4, Subtract, Multiply, Divide, Round, Loop, Next, Field, Call, Invoke, Return, Decide, Choice, Stop,
     Min, Max, FloorDivide, Modulo, Negate, Abs, Floor, Sqrt, Saturate, Draw, Skip,
 }
 
@@ -22,7 +22,7 @@ internal sealed class Machine
     private static readonly Dictionary<string, (Op Op, string Kinds)> Instructions = new Dictionary<string, (Op, string)>
     {
         ["<"] = (Op.Less, "ssjj"), ["<="] = (Op.AtMost, "ssjj"), ["=="] = (Op.Equal, "ssjj"), [">"] = (Op.Less, "ssjj"), [">="] = (Op.AtMost, "ssjj"),
-        ["set"] = (Op.Set, "ss"), ["round"] = (Op.Round, "ss"), ["+"] = (Op.Add, "sss"), ["-"] = (Op.Subtract, "sss"),
+        ["set"] = (Op.Add, "ss"), ["round"] = (Op.Round, "ss"), ["+"] = (Op.Add, "sss"), ["-"] = (Op.Subtract, "sss"),
         ["*"] = (Op.Multiply, "sss"), ["/"] = (Op.Divide, "sss"), ["min"] = (Op.Min, "sss"), ["max"] = (Op.Max, "sss"),
         ["floor_divide"] = (Op.FloorDivide, "sss"), ["modulo"] = (Op.Modulo, "sss"), ["negate"] = (Op.Negate, "ss"), ["abs"] = (Op.Abs, "ss"),
         ["floor"] = (Op.Floor, "ss"), ["sqrt"] = (Op.Sqrt, "ss"), ["saturate"] = (Op.Saturate, "ss"), ["draw"] = (Op.Draw, "s"),
@@ -111,7 +111,7 @@ internal sealed class Machine
             }
             // A list's slot is its length.
             Valid(node.Op is Op.Skip or Op.Less or Op.AtMost or Op.Equal or Op.Next || !words[1].StartsWith("input.", StringComparison.Ordinal));
-            if (node.Op == Op.Set && IsConstant(words[2])) (node.Op, node.Low) = (Op.Put, Initial[node.B]);
+            if (words[0] == "set") node.C = Operand("-0");  // adding it changes no number
             if (node.Op == Op.Loop) loops.Push(node);
             if (node.Op == Op.Next)
             {
@@ -132,7 +132,11 @@ internal sealed class Machine
             while (node?.Op == Op.Skip) node = node.Next;
             return node;
         }
-        for (int at = lines.Length - 1; at >= 0; at--) (nodes[at].Next, nodes[at].Other) = (Past(nodes[at].Next), Past(nodes[at].Other));
+        foreach (Node node in Enumerable.Reverse(nodes))
+        {
+            (node.Next, node.Other) = (Past(node.Next), Past(node.Other));
+            if (node.Op == Op.Add && node.Next.Op is >= Op.Add and <= Op.Add4) node.Op = node.Next.Op == Op.Add4 ? Op.Add4 : node.Next.Op + 1;
+        }
         routines[name] = (Past(nodes[0]), back, steps);
     }
 
