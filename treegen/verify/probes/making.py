@@ -68,8 +68,8 @@ def _wandering(space: Space, examples: Array, count: int) -> Array:
         elsewhere = space.shaken(examples[space.random.integers(len(examples), size=count)], 0.3)
         steps.append(np.where(space.random.random((count, 1)) < restlessness, elsewhere, steps[-1]))
         steps[-1][:, DT] = space.sample(DT, count)
-        is_set = space.random.random((count, 1)) < 0.2
-        steps[-1][:, space.states] = np.where(is_set, steps[-1][:, space.states], math.nan)
+        is_set = space.random.random((count, 1)) < 0.4
+        steps[-1][:, space.states] = np.where(is_set, space.rows(count)[:, space.states], math.nan)
     return np.stack(steps, axis=1)
 
 
