@@ -1,5 +1,7 @@
 """Brains that are large, or as deep as the limits allow, compile and agree."""
 
+import os
+
 import numpy as np
 import pytest
 
@@ -133,22 +135,23 @@ SHAPES = (
 
 @pytest.fixture(scope="module")
 def comparisons(toolchain):
-    brains = {shape.__name__: parse(f"{HEAD}{shape()}\n") for shape in SHAPES} | {"splits": balanced(5001)}
-    given = {shape.__name__: columns for shape, columns in LONG.items()} | {"splits": {"x": range(5001)}}
+    brains = {shape: parse(f"{HEAD}{shape()}\n") for shape in SHAPES}
     batch = [
-        rows(brain, **given[name]) if name in given else make_probes(brain, random_rows=50)
-        for name, brain in brains.items()
+        rows(brain, **LONG[shape]) if shape in LONG else make_probes(brain, random_rows=50)
+        for shape, brain in brains.items()
     ]
     return dict(zip(brains, compare(batch, toolchain), strict=True))
 
 
-@pytest.mark.parametrize("shape", [*(shape.__name__ for shape in SHAPES), "splits"])
+@pytest.mark.parametrize("shape", SHAPES)
 def test_every_rule_is_reached_and_agrees(shape, comparisons, toolchain):
     probes, expected, _ = comparisons[shape]
     assert_agreement(comparisons[shape], toolchain)
     assert len(np.unique(expected.rows[:, RULE])) == len(probes.brain.rules)
 
 
-def test_70000_nodes(toolchain):
-    (comparison,) = agreed([rows(balanced(35_001), x=np.arange(0, 35_001, 7))], toolchain)
-    assert answers(comparison) == list(range(0, 35_001, 7))
+def test_a_tree_of_many_leaves(toolchain):
+    """It has 5,000 splits, or in the longer run 70,000 nodes."""
+    leaves = 35_001 if "TREEGEN_PARITY_BATCHES" in os.environ else 5001
+    (comparison,) = agreed([rows(balanced(leaves), x=range(leaves))], toolchain)
+    assert answers(comparison) == list(range(leaves))

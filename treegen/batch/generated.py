@@ -63,4 +63,7 @@ def python_values(declared: ir.Input | ir.Param, column: Array | None, size: int
         return list(column.astype(np.float64).tolist())
     unknown = np.isnan(column)
     values = np.where(unknown, 0, column).astype(np.bool_ if declared.type is ir.BOOL else np.int64)
-    return list((np.where(unknown, None, values) if unknown.any() else values).tolist())  # type: ignore[call-overload]
+    if unknown.any():
+        values = values.astype(object)
+        values[unknown] = None
+    return list(values.tolist())

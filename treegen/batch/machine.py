@@ -45,6 +45,7 @@ class Machine(Evaluator):
         self._dt = dt
         self._visit = visit
         self._rule_type = np.min_scalar_type(len(program.brain.rules)).type
+        self._inverted = ~np.arange(len(program.brain.rules) + 1, dtype=self._rule_type)
         self._rules: dict[Window, Array] = {}  # the number of the rule that decided each row, or 0
         self._computed: list[tuple[core.Slot, Array, Value]] = []
         self._entered: dict[str, Array] = defaultdict(lambda: np.zeros(size, np.bool_))
@@ -171,11 +172,11 @@ class Machine(Evaluator):
         """
         rules: Value = None
         for case in reversed(cases):
-            if isinstance(first := case.body[0], core.If):
-                rule = self._plain_rules(first.cases, rows)
+            if isinstance(first := case.body[0], core.Decide):
+                rule = self._inverted[first.rule.number]
             else:
-                assert isinstance(first, core.Decide)
-                rule = ~self._rule_type(first.rule.number)
+                assert isinstance(first, core.If)
+                rule = self._plain_rules(first.cases, rows)
             if case.condition is None:
                 rules = rule
             elif not rules.ndim and not rule.ndim and rule - rules == 1:

@@ -36,9 +36,9 @@ def once_for_each_brain(make: Callable[[ir.Brain], _Made]) -> Callable[[ir.Brain
 class Plan:
     def __init__(self, program: core.Program) -> None:
         self.program = program
-        blocks = [each.body for each in program.functions.values()]
-        blocks += [each.body for each in program.routines.values()]
-        self.statements = [statement for block in blocks for statement in core.walk(block)]
+        self.blocks = [each.body for each in program.functions.values()]
+        self.blocks += [each.body for each in program.routines.values()]
+        self.statements = [statement for block in self.blocks for statement in core.walk(block)]
 
     def number(self, constant: core.Constant) -> float:
         if isinstance(constant.value, str):
@@ -54,10 +54,10 @@ class Plan:
             slot: np.full(len(brain.rules) + 1, brain.number_of(blanks[slot]), float) for slot in blanks
         }
         tables[program.action] = np.zeros(len(brain.rules) + 1)
-        for statement in self.statements:
-            for slot, value in self.results(statement) if isinstance(statement, core.Decide) else ():
+        for decide in (each for each in self.statements if isinstance(each, core.Decide)):
+            for slot, value in self.results(decide):
                 if isinstance(value, core.Constant):
-                    tables[slot][statement.rule.number] = self.number(value)  # type: ignore[union-attr]
+                    tables[slot][decide.rule.number] = self.number(value)
         return tables
 
     def results(self, decide: core.Decide) -> tuple[tuple[core.Slot, core.Expr], ...]:
@@ -66,7 +66,7 @@ class Plan:
     @cached_property
     def plain_tests(self) -> dict[int, tuple[core.Slot, str, np.float32]]:
         """By its id, each condition that compares a float that the game gives with a constant one."""
-        found = {}
+        found: dict[int, tuple[core.Slot, str, np.float32]] = {}
         for statement in self.statements:
             for expr in core.subexpressions(*core.evaluated_by(statement)):
                 match expr:

@@ -108,7 +108,8 @@ class Evaluator(ABC):
         if (test := self.plan.plain_tests.get(id(condition))) is None:
             return truth(self.value(condition, rows))
         slot, op, limit = test
-        return _COMPARISONS[op](self._load(slot, rows), limit)
+        given = rows.window.given
+        return _COMPARISONS[op](given[slot] if slot in given else self._load(slot, rows), limit)
 
     def declare(self, slot: core.Slot, value: Value, rows: Selection) -> None:
         if rows.window.rows is None or not value.ndim:

@@ -53,8 +53,9 @@ class Watched:
                 self.lets[statement.slot] = statement.value
 
     def operands(self, expr: core.Expr) -> tuple[core.Expr, ...]:
-        is_let = isinstance(expr, core.Load) and expr.slot in self.lets
-        return (self.lets[expr.slot],) if is_let else core.operands(expr)  # type: ignore[union-attr]
+        if isinstance(expr, core.Load) and expr.slot in self.lets:
+            return (self.lets[expr.slot],)
+        return core.operands(expr)
 
     def nodes(self, root: core.Expr) -> Iterator[core.Expr]:
         pending = [root]

@@ -7,6 +7,7 @@ import click
 import numpy as np
 
 from treegen import ir
+from treegen.api.recording import bind_recording
 from treegen.arrays import Array
 from treegen.cli.table_options import table_options
 from treegen.cli.target_options import checked_targets
@@ -14,7 +15,7 @@ from treegen.diagnostics import Diagnostic, Span, counted, error
 from treegen.project.discovery import is_rule_file, named_or_project, whole_brains
 from treegen.project.marks import generated_from
 from treegen.project.settings import nearest_project
-from treegen.tables import ReadOptions, Table, bind, read_table
+from treegen.tables import ReadOptions, Table, read_table
 from treegen.verify import toolchain
 from treegen.verify.comparison import compare
 from treegen.verify.probes import Probes, make_probes
@@ -105,7 +106,7 @@ def _verify(
 
 
 def _recorded(brain: ir.Brain, table: Table) -> tuple[Probes, Array]:
-    columns, notices = bind(table, brain)
+    columns, notices = bind_recording(table, brain)
     width = len(brain.inputs) + len(brain.params) + len(brain.states) + len(brain.arguments) + 3
     for name, record in brain.record_of.items():
         width += 1 + len(record.fields) * int(columns[name].max(initial=0) if name in columns else 0)

@@ -32,8 +32,8 @@ class Dependence:
                     program.functions[expr.function].parameters, expr.arguments, strict=True
                 ):
                     self._feeding[slot].append(argument)
-        for each in (*program.functions.values(), *program.routines.values()):
-            self._follow(each.body)  # type: ignore[attr-defined]
+        for block in watched.plan.blocks:
+            self._follow(block)
 
     def _follow(self, body: core.Block) -> None:
         pending: list[tuple[core.Block, tuple[core.Expr, ...]]] = [(body, ())]
