@@ -145,11 +145,13 @@ class TreegenRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         y, columns = self._target(y).astype(np.float64), self._columns(X, reset=True)
         self._fit(columns, Column("", "float", y), _weights(sample_weight, columns, y), "regress")
+        self._mean = float(y.mean())
         return self
 
     def predict(self, X: Any) -> Array:
         check_is_fitted(self)
-        return self._decide(self._columns(X, reset=False)).value.astype(np.float64)
+        values = self._decide(self._columns(X, reset=False)).value.astype(np.float64)
+        return np.where(np.isnan(values), self._mean, values)  # a formula may meet a gap that is new
 
 
 def _has_text_columns(X: Any) -> bool:

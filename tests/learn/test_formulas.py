@@ -176,3 +176,11 @@ def test_a_recorders_argument_columns_are_never_inputs(train, play):
     result = train(recorded | {"act.unused": [""] * 900})
     assert [each.name for each in result.brain.inputs] == ["hp", "distance", "ally", "loud"]
     assert all(each in result.text for each in LEARNED)
+
+
+def test_eval_scores_an_argument(random):
+    table = steering(random, 300)
+    brain = treegen.parse("brain B\ninput spin: float\naction turn(by: float)\ndecide: turn(by: -spin)")
+    assert treegen.evaluate(brain, table, "by")["mae"] == pytest.approx(
+        np.abs(table["by"] + table["spin"]).mean()
+    )

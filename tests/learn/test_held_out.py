@@ -1,12 +1,15 @@
 """The held-out figure and the size are not fooled by rows that are alike."""
 
 import json
+import pickle
 from itertools import product
 
 import numpy as np
 import pytest
 
 import treegen
+from tests.learn.trees.problems import fits_exactly, labelled
+from treegen.learn.trees import Settings, fit
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -101,3 +104,16 @@ def test_the_matrix_says_why_it_shows_an_action_that_the_rules_lack(train):
     assert report["never_decided"] == ["a"]
     assert report["held_out"]["scores"]["precision"]["a"] is not None
     assert "The written rules never decide a." in train(columns, *flags).stderr
+
+
+def test_other_processes_give_the_same_figure(train):
+    log = {name: column[:1200] for name, column in wandering(0, jitter=0.01).items()}
+    assert (
+        json.loads(train(log, "--format", "json").stdout)["held_out"]["scores"]["accuracy"]
+        == held_out(log)[2]
+    )
+
+
+def test_a_very_deep_tree_can_be_sent_between_processes():
+    problem = labelled(np.arange(600) % 2, x=np.arange(600))
+    assert fits_exactly(pickle.loads(pickle.dumps(fit(problem, Settings("id3")))), problem)

@@ -81,3 +81,8 @@ def test_from_sklearn_of_one_leaf_takes_the_frames_names():
 def test_from_sklearn_refusals(model, names, message):
     with pytest.raises(treegen.TreegenError, match=message):
         treegen.from_sklearn(model, names)
+
+
+def test_a_new_gap_still_gets_a_number():
+    x = np.arange(100.0)[:, None]
+    assert TreegenRegressor().fit(x, 2 * x[:, 0]).predict([[np.nan], [10.5]]).tolist() == [99, 21]

@@ -94,7 +94,7 @@ def _choice(flag: str, choices: str, help: str, default: str | None = None) -> _
     "--pairs/--no-pairs", default=True, help="Whether one test may compare or add up several inputs."
 )
 @click.option("--memory", is_flag=True, help="Also learn from current, elapsed and since, in a timeline.")
-@_number("--seed", "Seeds the folds and the search.", 0)
+@_number("--seed", "Seeds the held-out folds, and a schema's `choose`.", 0)
 @_number(
     "--folds", "Cross-validate on N folds, or 0 for no held-out estimate.  [default: by the table's size]"
 )

@@ -11,7 +11,7 @@ from treegen.diagnostics import Diagnostic, Span, counted, error, listing
 from treegen.learn.importance import Importance
 from treegen.learn.scores import Scores, score_actions, score_numbers
 from treegen.tables import Column, Table, match_actions
-from treegen.tables.table import MAX_CATEGORIES
+from treegen.tables.table import MAX_CATEGORIES, find_column
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,20 @@ class Evaluation:
     notices: tuple[Diagnostic, ...]
 
 
+def scored_argument(brain: ir.Brain, target: Column) -> str | None:
+    """The numeric argument that a column of numbers is named after, as `speed` or `action.speed`."""
+    numeric = [name for name, type in brain.arguments.items() if type in ir.NUMERIC]
+    return None if target.kind == "category" else find_column(target.name.removeprefix("action."), numeric)
+
+
 def recorded_outcomes(brain: ir.Brain, table: Table, target: Column) -> Recorded:
     place = Span(table.name)
     notices = []
-    if not brain.returns_float:
+    if not (brain.returns_float or scored_argument(brain, target)):
         values, labels = match_actions(target, brain)
         known = values >= 0
     elif target.kind == "category":
-        raise error(f"the brain returns a number, but column '{target.name}' holds text", place)
+        raise error(f"the brain gives a number, but column '{target.name}' holds text", place)
     else:
         values, labels = target.values.astype(np.float64), ()
         known = np.abs(values) <= np.finfo(np.float32).max
@@ -62,11 +68,11 @@ class Evaluator:
     def __init__(self, brain: ir.Brain, table: Table, target: Column, weights: Array | None = None) -> None:
         self._place = Span(table.name)
         self._recorded = recorded_outcomes(brain, table, target)
-        self._weights = weights
+        self._weights, self._argument = weights, scored_argument(brain, target)
         self._mass = self._recorded.known * (1.0 if weights is None else weights)
         if not self._mass.any():
             raise error(f"every row that has a '{target.name}' has the weight 0", self._place)
-        self._importance = Importance(brain, self._recorded.values, self._mass)
+        self._importance = Importance(brain, self._recorded.values, self._mass, not self._recorded.labels)
         self.visit = self._importance.visit
 
     def evaluation(self, decisions: Decisions, groups: Array | None = None) -> Evaluation:
@@ -76,7 +82,7 @@ class Evaluator:
         scores: Scores
         if labels:
             scores = score_actions(labels, recorded, decisions.action[rows], weights, groups)
-        elif np.isfinite(decided := decisions.value[rows]).any():
+        elif np.isfinite(decided := decisions.arguments[self._argument or ir.RESULT][rows]).any():
             scores = score_numbers(recorded, decided, weights, groups)
         else:
             raise error("the brain returns an unknown or infinite number for every row", self._place)

@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
+from itertools import compress
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -21,15 +22,16 @@ from treegen.learn.names import unused_name
 from treegen.learn.options import Options, UsageError
 from treegen.learn.policies import ActionForm, Generated, Policy, inputs_in, make_policy
 from treegen.learn.training import learn_brain
-from treegen.learn.trees import Progress
+from treegen.learn.trees import FittedTree, Progress
 from treegen.tables import Column, ReadOptions, Table, read_table
 
-_ROWS_FROM_AN_EPISODE = 100  # so that a brain that is stuck for a long time does not drown out the rest
+_ROWS_FROM_AN_EPISODE = 130  # so that a brain that is stuck for a long time does not drown out the rest
+_KEPT_IN_A_ROUND = 0.75
 _FEWEST_ROWS_IN_A_ROUND = 1000
 _MOST_STEPS_IN_A_ROUND = 40_000
 _MOST_EXTRA_EPISODES = 10  # times as many as were asked for, where they are very short
 _PLAY_OFFS = ((5, 1), (3, 2), (2, 2))  # how many brains play, and for how many rounds' worth of episodes
-_EFFORT_ON_LABELS, _EFFORT_ON_NUMBERS = 0.8, 0.25  # formulas take longer to fit, and need less search
+_EFFORT_ON_LABELS, _EFFORT_ON_NUMBERS = 0.6, 0.25  # formulas take longer to fit, and need less search
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ class Pupil(NamedTuple):
     brain: ir.Brain
     form: ActionForm
     generated: Generated
+    tree: FittedTree
 
 
 class Imitator:
@@ -88,14 +91,19 @@ class Imitator:
     ) -> tuple[Pupil, Imitation, list[Diagnostic]]:
         progress("watching the expert", 0.0)
         self._teach(None, episodes)
+        watched = len(self._lessons)
         pupils, history = list[Pupil](), list[Round]()
         for number in range(rounds):
             so_far = f", best mean return {max(each.mean_return for each in history):.4g}" if history else ""
             progress(f"round {number + 1} of {rounds}{so_far}", number / (rounds + 1))
+            # Early brains get lost in places that a good one never sees, so their lessons slowly fade.
+            stays = self._random.random(len(self._lessons)) < _KEPT_IN_A_ROUND
+            self._lessons = list(compress(self._lessons, stays | (np.arange(len(stays)) < watched)))
             rows = len(self._lessons)
-            brain, form = self._trained(options)
-            pupils.append(Pupil(brain, form, load_python(brain)))
-            history.append(Round(rows, len(brain.rules), self._teach(pupils[-1], episodes)))
+            pupils.append(self._trained(options))
+            history.append(Round(rows, len(pupils[-1].brain.rules), self._teach(pupils[-1], episodes)))
+            if history[-1].mean_return >= max(each.mean_return for each in history):
+                options = replace(options, start=pupils[-1].tree)
         progress("choosing the best round", rounds / (rounds + 1))
         best = self._best(pupils, [each.mean_return for each in history], episodes)
         seeds = self._seeds(2 * episodes)
@@ -143,8 +151,9 @@ class Imitator:
         for seed in self._seeds(episodes * _MOST_EXTRA_EPISODES):
             met: list[tuple[Sequence[Any], Any, int]] = []
             total, length = self._play(pupil, seed, met)
-            most = _ROWS_FROM_AN_EPISODE * (2 if pupil is None else 1)
-            self._lessons += [met[at] for at in np.sort(self._random.permutation(length)[:most])]
+            self._lessons += [
+                met[at] for at in np.sort(self._random.permutation(length)[:_ROWS_FROM_AN_EPISODE])
+            ]
             returns.append(total)
             steps += length
             if steps > _MOST_STEPS_IN_A_ROUND or (len(returns) >= episodes and len(self._lessons) >= enough):
@@ -221,7 +230,7 @@ class Imitator:
             raise mistake(f"of shape {now}, but its first action had the shape {before}")
         return action
 
-    def _trained(self, options: Options) -> tuple[ir.Brain, ActionForm]:
+    def _trained(self, options: Options) -> Pupil:
         assert self._names is not None
         inputs, actions, episodes = zip(*self._lessons, strict=True)
         table: dict[str, Any] = dict(zip(self._names, map(list, zip(*inputs, strict=True)), strict=True))
@@ -248,11 +257,12 @@ class Imitator:
                 target, "category", np.array([*map(list(name_of).index, actions)]), tuple(labels)
             )
             options = replace(options, task="classify", effort=_EFFORT_ON_LABELS)
-        brain = learn_brain(_as_table(table | {group: np.array(episodes)}, options), options).brain
+        learned = learn_brain(_as_table(table | {group: np.array(episodes)}, options), options)
+        brain = replace(learned.brain, doc="Imitates an expert.")
         form = ActionForm(
             [labels[name] for name in brain.action_named] if labels else None, tuple(brain.arguments), like
         )
-        return replace(brain, doc="Imitates an expert."), form
+        return Pupil(brain, form, load_python(brain), learned.tree)
 
 
 def _as_table(columns: dict[str, Any], options: Options) -> Table:

@@ -14,11 +14,11 @@ from treegen.arrays import Array
 class Importance:
     """Pass `visit` to the interpreter, then read `shares()`."""
 
-    def __init__(self, brain: ir.Brain, recorded: Array, weights: Array) -> None:
+    def __init__(self, brain: ir.Brain, recorded: Array, weights: Array, are_numbers: bool) -> None:
         """`recorded` holds label positions from 0, or numbers. A row of weight 0 does not count."""
-        self._brain = brain
+        self._brain, self._are_numbers = brain, are_numbers
         self._weights = weights
-        if brain.returns_float:
+        if are_numbers:
             self._weighted = (recorded - np.average(recorded, weights=weights)) * weights
         else:
             self._recorded, self._label_count = recorded, int(recorded.max()) + 1
@@ -29,7 +29,7 @@ class Importance:
         if not isinstance(statement, ir.If | ir.Match):
             return
         weights = self._weights[rows]
-        if self._brain.returns_float:
+        if self._are_numbers:
             sums = self._weighted[rows].sum()
         else:
             sums = np.bincount(self._recorded[rows], weights, self._label_count)

@@ -8,7 +8,7 @@ from numbers import Integral
 from typing import Literal, get_args
 
 from treegen.diagnostics import Diagnostic, TreegenError, listing
-from treegen.learn.trees import Algorithm, Criterion, Settings
+from treegen.learn.trees import Algorithm, Criterion, FittedTree, Settings
 
 Task = Literal["classify", "regress"]
 Binning = Literal["quantile", "width"]
@@ -65,6 +65,7 @@ class Options:
     folds: int | None = None
     compare: bool = False
     trace: bool = False
+    start: FittedTree | None = None  # no flag: the best tree of imitation's earlier rounds
     effort: float = 1.0  # no flag: the held-out estimate and imitation make many fits, and spend less on each
 
     def __post_init__(self) -> None:
@@ -128,7 +129,7 @@ class Options:
             mixed_leaves=self.choose,
             pairs=self.pairs,
             effort=self.effort,
-            seed=self.seed,
+            start=self.start,
         )
 
 

@@ -29,6 +29,7 @@ class Learned:
     brain: ir.Brain
     rules: Callable[[], str]  # the text of the rule file, printed only if it is wanted
     setup: Setup
+    tree: FittedTree
     report: Report | None
     notices: list[Diagnostic]
 
@@ -70,7 +71,7 @@ def learn_brain(
         if reporting
         else None
     )
-    return Learned(brain, rules, setup, report, [*setup.notices, *findings(setup, options, tree)])
+    return Learned(brain, rules, setup, tree, report, [*setup.notices, *findings(setup, options, tree)])
 
 
 def _written_out(

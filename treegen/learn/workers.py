@@ -29,7 +29,6 @@ class Workers:
             problem.size * len(problem.features),
         )
         is_worth_it = _FEWEST_CELLS[multiprocessing.get_start_method() == "fork"] <= cells <= _MOST_CELLS
-        # A tree is sent back by recursion, which the deepest ones of the greedy algorithms would exhaust.
         if not is_worth_it or options.algorithm != "auto" or os.cpu_count() == 1:
             return partial(fit_problem, problem, options)
         self._pool = self._pool or multiprocessing.Pool(

@@ -36,7 +36,7 @@ from treegen.learn.trees.tidying import merge_alike, prefer_flags, recounted
 from treegen.learn.trees.tree import TreeNode
 
 _MOST_LEAVES_TO_SEARCH = 200
-_MOST_FORMULAS = 24  # where no limit is given
+_MOST_FORMULAS = 180  # where no limit is given
 # The share of the held-out loss that each must remove, to make up for being harder to read.
 _MARGIN_OF_PAIRS, _MARGIN_OF_FORMULAS = 0.03, 0.03
 _WORK_OF_A_SEARCH = 1.8e8  # about a second
@@ -80,14 +80,17 @@ class _Learner:
         rough, rows = best.growths[0].root, self._folds[0][0]
         pairs = Pairs(problem, self._axes, rough) if settings.pairs else None
         chosen = pairs.for_target(rough, rows) if pairs and not self._inputs else []
-        if chosen and (paired := self._validated(chosen, None)).beats(best, _MARGIN_OF_PAIRS):
+        start = self._start()
+        if start and (proven := _pairs_in(start)):
+            best = self._validated(chosen := proven + chosen, self._inputs)
+        elif chosen and (paired := self._validated(chosen, None)).beats(best, _MARGIN_OF_PAIRS):
             best = paired
         elif not self._inputs:
             pairs = None
         size = self._size(best)
         if settings.max_leaves is None and size.leaves > _MOST_LEAVES_TO_SEARCH:
             return grow_and_prune(self.splitter, size, self._progress)
-        root = self._search(size, None)
+        root = self._search(size, start)
         for _ in range(searches - 1 if settings.max_leaves else min(searches - 1, 1)):
             if not pairs or root.leaves() not in _LEAVES_TO_SEARCH_AGAIN or self._is_exact(root):
                 break
@@ -121,6 +124,17 @@ class _Learner:
         start = recounted(self.splitter, start, everyone)
         round_thresholds(self.splitter, start, everyone)  # or slivers would be grown to mend them
         return self._search(size, start)
+
+    def _start(self) -> TreeNode | None:
+        """The given tree, if its questions mean the same here. Its pairs have already proved their worth."""
+        tree = self._settings.start
+        if tree is None or self._settings.max_leaves is None:
+            return None
+        kinds = (
+            [(each.kind, each.categories) for each in some]
+            for some in (tree.features, self._problem.features)
+        )
+        return tree.root if next(kinds) == next(kinds) else None
 
     def _with_formulas(self) -> CrossValidation | None:
         """Where they beat constant leaves that are judged by the same loss."""

@@ -60,7 +60,6 @@ def _may_be_a_list(problem: Problem, settings: Settings) -> bool:
         effort=settings.effort,
         pairs=settings.pairs,
         criterion=settings.criterion,
-        seed=settings.seed,
         cuts=settings.cuts,
     )
 

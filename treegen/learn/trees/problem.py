@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from treegen.arrays import Array
+from treegen.learn.trees.tree import FittedTree
 from treegen.tables.table import Column
 
 Algorithm: TypeAlias = Literal["auto", "id3", "c45", "cart"]
@@ -57,7 +58,7 @@ class Settings:
     mixed_leaves: bool = False  # learn the mix of classes, and write mixed leaves as `choose`
     pairs: bool = True  # whether a test may read several inputs
     effort: float = 1.0  # the share of the usual work that `auto` spends
-    seed: int = 0
+    start: FittedTree | None = None  # from like rows: `auto` also tries its questions
 
     def criterion_for(self, problem: Problem) -> Criterion:
         if not problem.classes and self.label_bins is None:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -90,6 +90,11 @@ class FittedTree:
     def leaves(self) -> list[TreeNode]:
         return [node for node in self.root.walk() if not node.children]
 
+    def __reduce__(self) -> tuple[Callable[..., FittedTree], tuple[object, ...]]:
+        """Pickles a flat list of nodes, for the way back from another process."""
+        nodes = [(replace(node, children=()), len(node.children)) for node in self.root.walk()]
+        return _relinked, (nodes, self.features, self.classes, self.mixed_leaves)
+
     def choices(self, leaf: TreeNode) -> list[int]:
         """The classes that a leaf may give, the commonest first."""
         common = np.flatnonzero(leaf.shares >= _RAREST_CHOICE).tolist() if self.mixed_leaves else []
@@ -138,6 +143,14 @@ class FittedTree:
             elif used := [at for formula in node.formulas for at, _ in formula.terms]:
                 np.add.at(removed, used, node.explained / len(used))
         return removed / (removed.sum() or 1.0)
+
+
+def _relinked(nodes: list[tuple[TreeNode, int]], *rest: Any) -> FittedTree:
+    done: list[TreeNode] = []
+    for node, children in reversed(nodes):
+        node.children = tuple(done.pop() for _ in range(children))
+        done.append(node)
+    return FittedTree(done.pop(), *rest)
 
 
 class Candidate(NamedTuple):
