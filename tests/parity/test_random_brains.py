@@ -2,6 +2,7 @@
 
 import os
 import typing
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -26,7 +27,6 @@ CRAMPED = {
     "emitter.planning._LARGEST_EXPRESSION": 8,
     "emitter.sharing._MOST_PASSED": 1,
     "csharp.batch._FEWEST_SPLITS": 1,
-    "csharp.dialect.CSharp.TRAITS": CSharp.TRAITS._replace(largest_procedure=8),
 }
 
 
@@ -55,7 +55,9 @@ def test_seeded_brains_agree(batch, toolchain, monkeypatch):
         with pytest.MonkeyPatch.context() as patch:
             if id(brain) in cramped:
                 for name, size in CRAMPED.items():
-                    patch.setattr(f"treegen.targets.{name}", size)
+                    module, _, constant = name.rpartition(".")
+                    patch.setattr(import_module(f"treegen.targets.{module}"), constant, size)
+                patch.setattr(CSharp, "TRAITS", CSharp.TRAITS._replace(largest_procedure=8))
             return roomy(target, brain, options)
 
     monkeypatch.setattr(targets, "render", render)
