@@ -7,8 +7,11 @@ from pathlib import Path
 import pytest
 
 from treegen.check.check import check
+from treegen.check.claims import settle_claim
 from treegen.check.diff import compare
 from treegen.check.proving import execution
+from treegen.check.proving.prover import Prover
+from treegen.check.proving.world import World, planned
 from treegen.check.testing import run_tests
 from treegen.language import parse
 
@@ -128,7 +131,8 @@ def test_loops_too_long_to_unroll_prove_nothing_false(monkeypatch):
         "pick a in allies lowest a.hp:",
         "    if hit and sum(b.id * 7 for b in allies) == 86415 + a.id: flee",
     ]
-    sure, unsure = check(parse(rules(*lines, extra="never flee when not hit\nnever flee")), PATIENT).claims
+    prover = Prover(World([planned(parse(rules(*lines, extra="never flee when not hit\nnever flee")))]))
+    sure, unsure = settle_claim(prover, 0, PATIENT), settle_claim(prover, 1, 0.5)
     assert (sure.status, unsure.status != "proved") == ("proved", True)
 
 
@@ -205,6 +209,10 @@ def test_an_unknown_must_not_reach_an_argument_that_cannot_hold_one(line, passed
         (["pick a in allies: flee", "pick a in allies lowest a.hp: rage"], ["dead-rule"]),
         (["if hit:", "    best:", "        limit: flee", "        2: rage"], ["dead-rule"]),
         (["sequence:", "    until false: pass", "    for 2: rage"], ["dead-rule"]),
+        (["choose every 0:", "    1 when current != flee: flee", "    1 when current != rage: rage"], []),
+        (["best:", "    hp: flee", "    max_hp: rage"], []),
+        (["sequence:", "    until false: flee"], []),
+        (["if hp < 5: flee", "if hp >= 5: rage"], ["constant-condition", "dead-rule"]),
         (["choose:", "    1: flee", "    1: pass"], ["stuck-choose"]),
         (["choose every 3:", "    1: flee", "    1: pass"], []),
         (["choose:", "    1 when hit: flee", "    1: pass"], []),

@@ -18,6 +18,7 @@ _MOST_CAUSES_SHOWN = 6
 
 def dead_rules(flow: Flow, found: Reachability) -> Iterator[Finding]:
     brain = flow.brain
+    required = _required_rule(brain)
     explained: dict[int, tuple[str, Related]] = {}
 
     def finding(
@@ -29,11 +30,13 @@ def dead_rules(flow: Flow, found: Reachability) -> Iterator[Finding]:
         return Finding(code, Diagnostic(f"{what}: {cause}", span, _hint(brain, related), severity), related)
 
     for number, fact in sorted(flow.fires.items()):
-        if fact in found.dead:
+        if fact in found.dead and number != required:
             rule = brain.rules[number - 1]
             what = f"rule {number} ({statement_text(rule, brain)}) can never fire"
             yield finding("dead-rule", what, fact, rule.span, "error")
     for number, needs_states in found.out_of_reach.items():
+        if number == required:
+            continue
         rule = brain.rules[number - 1]
         what = f"rule {number} ({statement_text(rule, brain)})"
         if needs_states:
@@ -58,6 +61,19 @@ def dead_rules(flow: Flow, found: Reachability) -> Iterator[Finding]:
         message = f"could not tell in time whether {counted(len(unsettled), 'rule')} can fire"
         hint = "a longer --timeout may settle " + listing(f"rule {number}" for number in sorted(unsettled))
         yield Finding("unsettled", Diagnostic(message, first.span, hint, "notice"))
+
+
+def _required_rule(brain: ir.Brain) -> int | None:
+    """The last rule of `decide`, if it follows a statement that has no `else` and so cannot be left out."""
+    *earlier, last = brain.decide.body
+    if not isinstance(last, ir.Rule) or brain.always_decides(*earlier):
+        return None
+    for statement in brain.statements:
+        if isinstance(statement, ir.Pick | ir.Sequence) or (
+            isinstance(statement, ir.Choose | ir.Best) and not any(each.is_sure for each in statement.options)
+        ):
+            return last.number
+    return None
 
 
 def constant_conditions(flow: Flow, found: Reachability) -> Iterator[Finding]:

@@ -1,7 +1,6 @@
 """treegen check"""
 
 import json
-import re
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +13,7 @@ from treegen.check.findings import Finding
 from treegen.cli.solver_options import timeout_option
 from treegen.diagnostics import Span, TreegenError, counted
 from treegen.project.discovery import find_brains, includers, is_in, named_or_project
-from treegen.project.loading import load_ir, read_text
+from treegen.project.loading import load_ir
 
 _JSON_VERSION = 1
 
@@ -52,8 +51,7 @@ def command(rules: tuple[str, ...], form: str, timeout: float) -> None:
             note(file, replace(whole, findings=findings, claims=claims), rule_count)
         if not users.read:
             try:
-                # A brain that has lost its `brain` line must not pass for a part.
-                load_ir(part, declarations_only=not re.search(r"^decide\b", read_text(str(part)), re.M))
+                load_ir(part, declarations_only=True)
             except TreegenError as failure:
                 problems += failure.diagnostics
             else:
