@@ -59,7 +59,8 @@ def why_doubtful(column: Column) -> str:
     values = _sample(column)
     if len(values) < _FEWEST_UNIQUE_TEXTS:
         return ""
-    if _rises(values) or _rises(values[::-1]):
+    # A counter may run down, but a fraction that keeps falling is more often a height or a distance.
+    if _rises(values) or (_are_whole(values) and _rises(values[::-1])):
         return "follows the order of the rows"
     if _are_whole(values) and len(np.unique(values)) == len(values):
         gapless = values.max() - values.min() < len(values)
