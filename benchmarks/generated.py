@@ -15,7 +15,7 @@ from treegen.targets import Options, render
 from treegen.verify.toolchain import DOTNET, MONO, find
 
 PEER = "m2cgen"
-NPCS, UNRELATED, LEAVES, INPUTS, ACTIONS = 500, 100_000, 100, 12, 6
+PYTHON_ROWS, UNRELATED, LEAVES, INPUTS, ACTIONS = 20_000, 100_000, 100, 12, 6
 
 # Both sides take turns, and the first round is long enough for the JIT to reach its final tier.
 HARNESS = """
@@ -83,7 +83,8 @@ static class Program
 """
 
 
-def run(quick: bool) -> Iterator[Row]:
+def learned_tree():
+    """A scikit-learn tree as a brain, that tree, and rows to decide."""
     seed = fresh_seed()
     rows, labels = make_classification(
         UNRELATED, INPUTS, n_informative=INPUTS, n_redundant=0, n_classes=ACTIONS, random_state=seed
@@ -92,9 +93,13 @@ def run(quick: bool) -> Iterator[Row]:
     model = DecisionTreeClassifier(max_leaf_nodes=LEAVES, random_state=seed).fit(
         rows[:20_000], labels[:20_000]
     )
-    learned = treegen.from_sklearn(model, [f"x{n}" for n in range(INPUTS)], name="Npc").ir
-    yield _python(learned, model, rows[:NPCS].tolist(), quick)
-    yield from _csharp(learned, model, rows, quick)
+    return treegen.from_sklearn(model, [f"x{n}" for n in range(INPUTS)], name="Npc"), model, rows
+
+
+def run(quick: bool) -> Iterator[Row]:
+    learned, model, rows = learned_tree()
+    yield _python(learned.ir, model, rows[:PYTHON_ROWS].tolist(), quick)
+    yield from _csharp(learned.ir, model, rows, quick)
 
 
 def _python(brain, model, rows, quick):
@@ -111,8 +116,8 @@ def _python(brain, model, rows, quick):
 
     if our_actions() != their_actions():
         raise RuntimeError("the generated Python and m2cgen's disagree")
-    seconds, peer_seconds = best_times(our_actions, their_actions, repeats=100 if quick else 1000)
-    return Row(f"Generated Python, {NPCS} NPCs, {LEAVES} leaves", seconds, PEER, peer_seconds, 2)
+    seconds, peer_seconds = best_times(our_actions, their_actions, repeats=5 if quick else 30)
+    return Row(f"Generated Python, {len(rows):,} inputs, {LEAVES} leaves", seconds, PEER, peer_seconds, 2)
 
 
 def _csharp(brain, model, rows, quick):
@@ -130,7 +135,8 @@ def _csharp(brain, model, rows, quick):
         program = toolchain.compile([folder / file for file in sources], folder / "race.exe")
         for runtime in (DOTNET, MONO):
             for work, count, call, goal in (
-                (f"{NPCS} NPCs, {LEAVES} leaves", NPCS, "each", 3),
+                ("500 inputs again and again", 500, "each", 3),
+                (f"{UNRELATED:,} unrelated inputs", UNRELATED, "each", 2),
                 (f"batch of {UNRELATED:,} unrelated inputs", UNRELATED, "batch", 2),
             ):
                 printed = toolchain.run(

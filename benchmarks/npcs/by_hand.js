@@ -1,4 +1,4 @@
-// Races the JSON runtime against the sentry as a programmer would write it. Prints each side's seconds for a decision.
+// Races the JSON runtime, or a generated module, against the sentry as a programmer would write it. Prints each side's seconds for a decision.
 "use strict";
 const fs = require("fs");
 const [runtime, behaviour, timeline, rounds] = process.argv.slice(2);
@@ -33,7 +33,8 @@ for (let at = 0; at < numbers.length; at += 6) {
   steps.push(dt);
 }
 
-const brain = require(runtime).load(fs.readFileSync(behaviour, "utf8"));
+(async () => {
+const brain = behaviour ? require(runtime).load(fs.readFileSync(behaviour, "utf8")) : await import(require("url").pathToFileURL(runtime));
 const npc = new Sentry(), memories = [brain.newMemory(), brain.newMemory()], parameters = { flee_below: 25, weapon_range: 12 };
 const sides = [
   function byHand(actions, from, to) {
@@ -57,3 +58,4 @@ for (let round = 0; round < +rounds; round++) {
 }
 if (actions.some((own) => own.filter((action, row) => action !== actions[0][row]).length > rows.length / 1000)) throw new Error("the sides disagree");
 console.log(best.map((own) => own.reduce((sum, each) => sum + each) / 1000 / rows.length).join(" "));
+})();

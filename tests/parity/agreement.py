@@ -1,23 +1,30 @@
 """What the parity tests share: every target must run, allocate nothing and agree."""
 
+import os
+
 import numpy as np
 
 from treegen.verify.comparison import compare
 from treegen.verify.exchange import FIRST_ARGUMENT, LABEL
 from treegen.verify.probes import Probes
 from treegen.verify.report import report
+from treegen.verify.runners import CPP, RUNNERS
+
+# Optimising takes most of the time, so tests/targets/test_cpp.py does it for fewer brains.
+QUICK_TO_BUILD = [each._replace(runtimes=("clang++ -O0",)) if each is CPP else each for each in RUNNERS]
 
 
 def agreed(batch, toolchain):
     """The comparison of each brain's probes, once every target has been found to agree on them."""
-    comparisons = compare(batch, toolchain)
+    comparisons = compare(batch, toolchain, QUICK_TO_BUILD)
     for comparison in comparisons:
         assert_agreement(comparison, toolchain)
     return comparisons
 
 
 def assert_agreement(comparison, toolchain):
-    outcomes = [each for each in comparison.outcomes if each.runtime in ("", *toolchain.runtimes)]
+    # Off CI, a machine may lack Mono or a C++ compiler.
+    outcomes = [each for each in comparison.outcomes if each.was_run or os.environ.get("CI")]
     assert outcomes and all(outcome.agrees for outcome in outcomes), report(comparison)
     assert {
         outcome.name: outcome.results.allocated for outcome in outcomes if outcome.results.allocated

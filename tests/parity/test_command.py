@@ -35,6 +35,8 @@ def rules(cli, monkeypatch):
 @pytest.fixture
 def bare_machine(monkeypatch):
     monkeypatch.setattr(tools, "find", tools.Toolchain)
+    monkeypatch.setattr(tools, "_programs", lambda tool: iter(()))
+    monkeypatch.setattr("treegen.verify.runners.lua.find_spec", lambda name: None)
     monkeypatch.setattr(installing, "install", lambda tool: pytest.fail("nobody asked for a download"))
 
 

@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 
-from tests.parity.agreement import agreed, answers, assert_agreement, rows
+from tests.parity.agreement import QUICK_TO_BUILD, agreed, answers, assert_agreement, rows
 from treegen import ir
 from treegen.ir import limits
 from treegen.language import parse
@@ -140,7 +140,7 @@ def comparisons(toolchain):
         rows(brain, **LONG[shape]) if shape in LONG else make_probes(brain, random_rows=50)
         for shape, brain in brains.items()
     ]
-    return dict(zip(brains, compare(batch, toolchain), strict=True))
+    return dict(zip(brains, compare(batch, toolchain, QUICK_TO_BUILD), strict=True))
 
 
 @pytest.mark.parametrize("shape", SHAPES)

@@ -34,6 +34,7 @@ decide:
         1: patrol
         1: smoke
 """
+GAME_LOOP = "0: patrol\n1: patrol\n2: patrol\n3: talk\n4: flee\n"  # what examples/loops print
 
 
 def source(rules, target, namespace="Treegen"):

@@ -17,9 +17,9 @@ from tests.targets.generated import GUARD, python_module, source
 from treegen.ir.numbers import last_rounding_to
 from treegen.language import parse
 from treegen.targets import GENERATED_MARK, Options, render
-from treegen.targets.python.thresholds import compared
+from treegen.targets.emitter.rounding import unrounded_test
 
-OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": operator.eq}
+OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 LARGEST = float(np.finfo(np.float32).max)
 
 
@@ -163,7 +163,7 @@ def test_a_folded_threshold_agrees_with_rounding_the_value(constant):
         midpoints = [(float(centre) + min(max(float(each), -(2.0**128)), 2.0**128)) / 2 for each in floats]
         beside = [math.nextafter(each, way) for each in midpoints for way in (-math.inf, math.inf)]
         for op, compare in OPERATORS.items():
-            text = compared("x", op, constant)
+            text = "x {} {!r}".format(*unrounded_test(op, constant))
             for x in [*floats, *midpoints, *beside, math.nan, math.inf, -math.inf]:
                 assert eval(text) == compare(float(np.float32(x)), constant), (text, x)
 
@@ -179,7 +179,7 @@ def test_a_folded_threshold_is_exact_for_a_float16(constant):
     centre = np.float16(constant)
     halves = [centre, *(np.nextafter(centre, np.float16(way)) for way in (-math.inf, math.inf))]
     for op, compare in OPERATORS.items():
-        text = compared("x", op, constant)
+        text = "x {} {!r}".format(*unrounded_test(op, constant))
         assert [eval(text, {"x": x}) for x in halves] == [compare(float(x), constant) for x in halves], text
 
 

@@ -32,7 +32,7 @@ _MOST_RECORDED_VALUES = 100_000_000  # a harness reads its probes at once, and .
     "targets",
     multiple=True,
     callback=checked_targets,
-    metavar="python,csharp,json",
+    metavar="TARGETS",
     help="Only these targets, and fail if one cannot be run here.",
 )
 @click.option("--install", is_flag=True, help="Download a .NET SDK, Mono and Node where they are missing.")

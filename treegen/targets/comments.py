@@ -21,6 +21,17 @@ def comment_text(text: str) -> str:
     )
 
 
+def quoted(text: str, special: str, byte_format: str) -> str:
+    """A string literal in a language whose strings are bytes. What is special gets a backslash."""
+
+    def escaped(char: str) -> str:
+        if char.isprintable():
+            return "\\" + char if char in special else char
+        return "".join(map(byte_format.format, char.encode("utf-8")))
+
+    return '"' + "".join(map(escaped, text)) + '"'
+
+
 def doc_lines(doc: str) -> list[str]:
     return [comment_text(line).rstrip() for line in doc.split("\n")] if doc else []
 

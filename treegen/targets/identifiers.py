@@ -58,6 +58,11 @@ def as_written(name: str) -> str:
     return name if not name.startswith("_") and _legal(name, "n") == name else snake(name)
 
 
+def in_ascii(identifier: str) -> str:
+    """For a language whose names hold nothing else: `体力` as `u4f53u529b`."""
+    return "".join([char if char.isascii() else _escaped(char) for char in identifier])
+
+
 def brain_stem(name: str) -> str:
     """`TownGuard` as `town_guard`, where a file may have that name on Windows and in a Unity package."""
     stem = file_stem(snake(name))

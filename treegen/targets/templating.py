@@ -19,7 +19,7 @@ def static_file(name: str) -> str:
 
 @cache
 def _environment() -> Environment:
-    return Environment(
+    environment = Environment(
         loader=FileSystemLoader(resource_folder("templates")),
         undefined=StrictUndefined,
         autoescape=lambda name: bool(name and name.endswith((".html.jinja", ".svg.jinja"))),
@@ -28,3 +28,5 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
         auto_reload=False,
     )
+    environment.filters["apply"] = lambda value, function: function(value)
+    return environment

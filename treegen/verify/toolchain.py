@@ -160,18 +160,25 @@ def ensure(tools: Iterable[str] = TOOLS, tell: Callable[[str], object] = lambda 
     return find()
 
 
+def needed_program(name: str) -> Path:
+    """A compiler or an interpreter that is never installed for the user."""
+    if program := next(_programs(name), None):
+        return program
+    raise MissingToolError(f"no {name} was found")
+
+
 def _programs(tool: str) -> Iterator[Path]:
     cached = installing.installed(tool)
     folders: list[str | Path] = [
         *(cached / inner for inner in _FOLDERS_IN_CONDA if cached),
         *os.get_exec_path(),
-        *(os.path.expanduser(os.path.expandvars(folder)) for folder in _USUAL_FOLDERS[tool]),
+        *(os.path.expanduser(os.path.expandvars(folder)) for folder in _USUAL_FOLDERS.get(tool, ())),
     ]
     for folder in map(Path, folders):
         # By full path, since a bare name makes Windows look in the current folder first.
         if folder.is_absolute() and (program := shutil.which(folder / (tool + ".exe" * (os.name == "nt")))):
-            # Version managers tell their shims apart by the name that they are called by.
-            yield Path(program) if tool == "node" else Path(program).resolve()
+            # These two are found beside their libraries. Others tell what to do by the name they are called by.
+            yield Path(program).resolve() if tool in ("dotnet", "mono") else Path(program)
 
 
 def _sdk(dotnet: Path) -> Sdk | None:

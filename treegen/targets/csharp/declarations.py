@@ -76,7 +76,7 @@ def known_tests(csharp: CSharp) -> list[tuple[str, str]]:
         name = csharp.memory.arm_tests.get(type, "IsKnown")
         made.append(
             (
-                f"{name}({csharp.type(type, type is not ir.ACTION)} value)",
+                f"{name}({csharp.type(type, True)} value)",
                 body,
             )
         )

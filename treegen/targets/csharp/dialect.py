@@ -1,4 +1,4 @@
-"""The core as C#. An unknown float is NaN, an item is its position or -1, and any other unknown is null.
+"""The core as C#.
 
 A method returns its action and rule packed in a long, or 0 if it falls through. That stays in a register,
 which is several times as fast as building a struct at each leaf, on Mono above all.
@@ -8,16 +8,14 @@ import math
 from collections.abc import Iterable, Sequence
 
 from treegen import core, ir
-from treegen.core import building as make
-from treegen.ir.numbers import to_float32
 from treegen.targets.csharp.literals import double_literal, float_literal, summary
 from treegen.targets.csharp.memory import MemoryLayout
 from treegen.targets.csharp.names import KEYWORDS, CSharpNames
 from treegen.targets.emitter import code
 from treegen.targets.emitter.code import AND, ATOM, SIGN, Code
-from treegen.targets.emitter.emitter import Emitter
 from treegen.targets.emitter.planning import Traits
 from treegen.targets.emitter.sharing import DECISION, FRAME, INPUTS, MEMORY, PARAMS
+from treegen.targets.emitter.typed import Typed
 from treegen.targets.identifiers import Scope, camel, pascal
 from treegen.targets.layout import INDENT, WIDTH, listed
 
@@ -32,9 +30,10 @@ _INLINED = "[MethodImpl(MethodImplOptions.AggressiveInlining)]"
 _LARGEST_INLINED = 60  # statements
 
 
-class CSharp(Emitter):
+class CSharp(Typed):
     # The .NET JIT stops optimising a method at about 1,000 splits, and IL2CPP builds large ones slowly.
-    TRAITS = Traits(is_typed=True, largest_procedure=800)
+    TRAITS = Traits(is_typed=True, largest_procedure=800, largest_expression=300)
+    LENGTH = "Length"
 
     def __init__(self, program: core.Program, names: CSharpNames) -> None:
         self.names = names
@@ -71,7 +70,9 @@ class CSharp(Emitter):
     def type(self, type: core.Type, optional: bool = False) -> str:
         if type is core.ITEM or type in self.memory.arms:
             return "int"
-        return "double" if isinstance(type, core.Machine) else self.names.type(type, optional)
+        if isinstance(type, core.Machine):
+            return "double"
+        return self.names.type(type, optional and type is not ir.ACTION)
 
     def parameter(self, slot: core.Slot) -> str:
         if slot in _WHOLES:
@@ -84,15 +85,8 @@ class CSharp(Emitter):
     def argument(self, slot: core.Slot) -> str:
         return " ".join(_WHOLES[slot][::2]) if slot in _WHOLES else self.variable(slot)
 
-    def _is_nullable(self, expr: core.Expr) -> bool:
-        if expr.type in (ir.FLOAT, core.DOUBLE, ir.ACTION):
-            return False
-        if isinstance(expr, core.Load | core.Field):
-            slot = expr.slot if isinstance(expr, core.Load) else expr.field
-            return self.type(slot.type, slot.optional).endswith("?")
-        if isinstance(expr, core.Select):
-            return self._is_nullable(expr.then) or self._is_nullable(expr.otherwise)
-        return isinstance(expr, core.Call) and isinstance(expr.type, ir.EnumType)
+    def field_name(self, record: str, field: str) -> str:
+        return self.names.fields[record][field]
 
     # Expressions
 
@@ -111,31 +105,14 @@ class CSharp(Emitter):
             (float_literal if type is ir.FLOAT else double_literal)(math.nan if value is None else value)
         )
 
-    def field(self, field: core.Field) -> Code:
-        assert field.item.list
-        name = self.names.fields[self.brain.record_of[field.item.list.name].name][field.field.name]
-        return Code(f"{self.variable(field.item.list)}[{self.variable(field.item)}].{name}")
+    def cast(self, type: str, value: Code) -> Code:
+        return Code(f"({type}){value.at(ATOM)}", SIGN)
 
-    def double(self, expr: core.Expr) -> Code:
-        if isinstance(expr, core.Constant):
-            return self.constant(core.Constant(expr.value, core.DOUBLE))
-        value = self.value(expr)
-        if self._is_nullable(expr):
-            return Code(f"{value.at(ATOM)} ?? double.NaN", code.CONDITIONAL)
-        return value if expr.type is core.DOUBLE else Code(f"(double){value.at(ATOM)}", SIGN)
+    def or_nan(self, optional: Code) -> Code:
+        return Code(f"{optional.at(ATOM)} ?? double.NaN", code.CONDITIONAL)
 
-    def number(self, expr: core.Expr) -> Code:
-        return self.double(expr) if self._is_nullable(expr) else self.value(expr)
-
-    def round(self, operand: core.Expr) -> Code:
-        return Code(f"(float){self.double(operand).at(ATOM)}", SIGN)
-
-    def stored(self, expr: core.Expr, slot: core.Slot) -> Code:
-        if slot.type is core.DOUBLE:
-            return self.number(expr)
-        if self._is_nullable(expr) and not self._is_nullable(core.Load(slot)):  # it has been tested
-            return Code(f"({self.type(slot.type)}){self.value(expr).at(ATOM)}", SIGN)
-        return self.value(expr)
+    def unwrapped(self, optional: Code, type: core.Type) -> Code:
+        return self.cast(self.type(type), optional)
 
     def _started(self, expr: core.Expr) -> Code | None:
         """For a memory slot whose being known is a field of its own."""
@@ -160,38 +137,19 @@ class CSharp(Emitter):
         return known if negated else self.negation(known)
 
     def compare(self, compare: core.Compare, *, negated: bool) -> Code:
-        left, op, right = compare.left, compare.op, compare.right
-        first, second = self.value(left), self.value(right)
-        if left.type not in core.NUMBERS:
-            if not (flags := list(filter(None, map(self._started, (left, right))))):
-                return self.comparison(first, op, second, negated=negated)
-            equal = code.joined(AND, "&&", [flags[0], code.comparison(first, op, second)])
-            return self.negation(equal) if negated else equal
-        # C# would compare an int with a float by rounding the int, and calls two nulls equal.
-        bound = make.number(right)
-        if left.type is ir.FLOAT and bound is not None and to_float32(bound) == bound:
-            second = code.atom(float_literal(bound))
-        elif {left.type, right.type} == {ir.INT, ir.FLOAT} or self._is_nullable(right):
-            first, second = self.double(left), self.double(right)
-        return self.comparison(first, op, second, negated=negated)
+        started = self._started(compare.left) or self._started(compare.right)
+        if not started or compare.left.type is not ir.ACTION:
+            return super().compare(compare, negated=negated)
+        equal = code.joined(AND, "&&", [started, super().compare(compare, negated=False)])
+        return self.negation(equal) if negated else equal
 
     # Statements
-
-    def declaration(self, slot: core.Slot) -> str:
-        return self.type(slot.type, slot.optional) + " "
 
     def assign(self, slot: core.Slot, value: core.Expr, indent: str) -> list[str]:
         lines = super().assign(slot, value, indent)
         is_increase = isinstance(value, core.Apply)
         flag = self.memory.flag.get(slot)
         return [*lines, f"{indent}memory.{flag} = true;"] if flag and not is_increase else lines
-
-    def loop(self, loop: core.Loop) -> Iterable[str]:
-        assert loop.item.list
-        item = self.own_name(loop.item)
-        yield f"for (int {item} = 0; {item} < {self.variable(loop.item.list)}.Length; {item}++)"
-        if loop.position:
-            yield f"int {self.own_name(loop.position)} = {item};"
 
     def invoke(self, call: Code, *, decides: bool) -> Iterable[str]:
         return (

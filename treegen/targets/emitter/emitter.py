@@ -123,7 +123,7 @@ class Emitter(ABC):
                 return self.built_in("saturate", [self.value(operand) if is_int else self.number(operand)])
             case core.Select(condition, then, otherwise, type):
                 return self.select(
-                    self.value(condition), self.held_as(then, type), self.held_as(otherwise, type)
+                    self.value(condition), self.held_as(then, type), self.held_as(otherwise, type), type
                 )
             case core.Call(name, arguments):
                 parameters = self.plan.functions[name].parameters
@@ -172,7 +172,7 @@ class Emitter(ABC):
     def negation(self, condition: Code) -> Code:
         return code.composed(SIGN, condition.bracketed(ATOM, "!"))
 
-    def select(self, condition: Code, then: Code, otherwise: Code) -> Code:
+    def select(self, condition: Code, then: Code, otherwise: Code, type: core.Type) -> Code:
         return code.composed(
             CONDITIONAL, condition.bracketed(OR), then.bracketed(OR, "? "), otherwise.bracketed(OR, ": ")
         )

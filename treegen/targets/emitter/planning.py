@@ -25,7 +25,6 @@ _DEEPEST = 80
 _ELIFS_PER_LEVEL = 8
 _LONGEST_CHAIN = 16
 _MOST_OPERANDS = 64
-_LARGEST_EXPRESSION = 300  # nodes
 _NODES_PER_TEST = 3
 
 _Operand = TypeVar("_Operand", bound=core.Expr)
@@ -37,6 +36,8 @@ class Traits(NamedTuple):
     is_typed: bool  # inputs come in a struct, an item is its position, and an int or bool is never unknown
     largest_procedure: float = math.inf  # in about one for each test and each result
     inlines_trees: bool = False  # calls are slow, so a tree that is called from one place goes there
+    fills_decision: bool = False  # a rule does so even where it has no results
+    largest_expression: float = math.inf  # in nodes
     most_locals: float = math.inf
 
 
@@ -241,11 +242,7 @@ class _Planner:
                 return expr, 3  # nearly all of a learned tree
         expr = self.simplified(expr)
         nodes = sum(1 for _ in core.subexpressions(expr))
-        return (
-            self._split(expr)
-            if nodes > _LARGEST_EXPRESSION and self.traits.largest_procedure < math.inf
-            else (expr, nodes)
-        )
+        return self._split(expr) if nodes > self.traits.largest_expression else (expr, nodes)
 
     def _split(self, expr: core.Expr) -> tuple[core.Expr, int]:
         """Moves the large parts of an expression into functions, since compilers recurse through it."""
@@ -259,7 +256,7 @@ class _Planner:
                 core.Logic(expr.op, tuple(core.Logic(expr.op, each) for each in _groups(operands)))
             )
         split = [self._split(each) for each in operands]
-        if sum(nodes for _, nodes in split) > _LARGEST_EXPRESSION:
+        if sum(nodes for _, nodes in split) > self.traits.largest_expression:
             split = [
                 (self._function(each), 1) if nodes > _NODES_PER_TEST else (each, nodes)
                 for each, nodes in split

@@ -33,6 +33,7 @@ class _Uses:
 
     def __init__(self, block: core.Block, traits: Traits, function: core.Function | None = None) -> None:
         self.is_typed = traits.is_typed
+        self.fills_decision = traits.fills_decision
         self.used: _Slots = {}
         self.declared: _Slots = dict.fromkeys(function.parameters if function else ())
         self.assigned: _Slots = {}
@@ -65,7 +66,11 @@ class _Uses:
             self.declared |= dict.fromkeys(filter(None, [statement.item, statement.position]))
         elif isinstance(statement, core.Invoke):
             self.routines[statement.routine] = None
-        elif isinstance(statement, core.Decide) and statement.results and self.is_typed:
+        elif (
+            isinstance(statement, core.Decide)
+            and (statement.results or self.fills_decision)
+            and self.is_typed
+        ):
             self.used[DECISION] = None
 
     def _use(self, slot: core.Slot) -> None:

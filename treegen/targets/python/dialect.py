@@ -1,8 +1,4 @@
-"""The core as Python. An unknown number is NaN, and any other unknown is None.
-
-Rounding costs a call, so it is put off wherever it can be. A float input stays as the game passed it, and is
-compared with the ends of the range that rounds to a threshold: see thresholds.py.
-"""
+"""The core as Python. An unknown number is NaN, and any other unknown is None."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -11,12 +7,11 @@ from treegen import core, ir
 from treegen.core import building as make
 from treegen.targets.emitter import code
 from treegen.targets.emitter.code import AND, ATOM, COMPARISON, CONDITIONAL, NOT, OR, SUM, Code
-from treegen.targets.emitter.emitter import Emitter
 from treegen.targets.emitter.planning import Traits
+from treegen.targets.emitter.rounding import LateRounding
 from treegen.targets.emitter.sharing import FRAME
 from treegen.targets.identifiers import Scope, as_written, snake, upper_snake
 from treegen.targets.layout import INDENT, WIDTH, listed
-from treegen.targets.python import thresholds
 from treegen.targets.python.literals import docstring, string_literal
 from treegen.targets.python.names import PRIVATE_NAMES, PythonNames
 
@@ -27,7 +22,7 @@ _HELPER_OF = {"round": "_float32", "saturate": "_int32"}
 _SPLITTER = 2.0**29 + 1
 
 
-class Python(Emitter):
+class Python(LateRounding):
     # CPython runs a long function as fast as a short one, and calls are slow.
     TRAITS = Traits(is_typed=False, inlines_trees=True)
     COMMENT, END, AND, OR = "#", "", "and", "or"
@@ -113,26 +108,13 @@ class Python(Emitter):
                 if is_enum
                 else code.call(self.converter(slot.type), held)
             )
-        return self.built_in("round", [held]) if self._is_raw(slot) else held
+        return super().load(slot)
 
     def converter(self, type: core.Type) -> str:
         """What a param or a state passes through when the game has set it."""
         if isinstance(type, ir.EnumType):
             return f"{self.lookup(type)}.__getitem__"
         return "bool" if type is ir.BOOL else self.helpers.use("_float32" if type is ir.FLOAT else "_int32")
-
-    def _is_raw(self, slot: core.Slot) -> bool:
-        return slot.home == "dt" or (slot.home == "input" and slot.type is ir.FLOAT)
-
-    def _unrounded(self, expr: core.Expr) -> Code | None:
-        """For a float that would cost a rounding: the number before it."""
-        if isinstance(expr, core.Round):
-            return self.double(expr.operand)
-        return (
-            Code(self.variable(expr.slot))
-            if isinstance(expr, core.Load) and self._is_raw(expr.slot)
-            else None
-        )
 
     def double(self, expr: core.Expr) -> Code:
         """Python's ints have no -0, and numpy's scalars would work in their own widths."""
@@ -141,9 +123,6 @@ class Python(Emitter):
         if isinstance(expr, core.Constant):
             return self.constant(core.Constant(expr.value, core.DOUBLE))
         return code.call("float", self.value(expr))
-
-    def round(self, operand: core.Expr) -> Code:
-        return self.value(operand) if _keeps_32_bits(operand) else super().round(operand)
 
     def built_in(self, name: str, arguments: Sequence[Code]) -> Code:
         if name == "abs":
@@ -158,12 +137,14 @@ class Python(Emitter):
             return self.built_in("divide", [top, bottom])
         by = Code("_by")
         by_zero = self.built_in("divide", [top, by])
-        return self.select(Code(f"(_by := {bottom.text})"), code.arithmetic(top, "/", by), by_zero)
+        return self.select(
+            Code(f"(_by := {bottom.text})"), code.arithmetic(top, "/", by), by_zero, core.DOUBLE
+        )
 
     def negation(self, condition: Code) -> Code:
         return code.composed(NOT, condition.bracketed(ATOM, "not "))
 
-    def select(self, condition: Code, then: Code, otherwise: Code) -> Code:
+    def select(self, condition: Code, then: Code, otherwise: Code, type: core.Type) -> Code:
         return code.composed(
             CONDITIONAL,
             then.bracketed(OR),
@@ -177,7 +158,7 @@ class Python(Emitter):
         )
         if holds_none or operand.type not in core.NUMBERS:
             return code.comparison(self.value(operand), "is not" if negated else "is", Code("None"))
-        value = self._unrounded(operand) or self.value(operand)
+        value = self.unrounded(operand) or self.value(operand)
         if isinstance(operand, core.Load | core.Field):
             self.is_obscure = True
             test = code.comparison(value, "==" if negated else "!=", value)
@@ -190,41 +171,23 @@ class Python(Emitter):
 
     def compare(self, compare: core.Compare, *, negated: bool) -> Code:
         left, op, right = compare.left, compare.op, compare.right
-        if left.type not in core.NUMBERS:
-            if left.type in self.names.members or left.type is ir.BOOL:
-                return code.comparison(self.value(left), "is not" if negated else "is", self.value(right))
-            return super().compare(compare, negated=negated)
-        unrounded = self._unrounded(left)
-        if unrounded and (test := self._without_rounding(unrounded, compare)):
-            return self.negation(test) if negated else test
-        is_two_inputs = isinstance(right, core.Load) and left.type is right.type is ir.INT
-        first = self.double(left) if self.retries and is_two_inputs else self.value(left)  # None equals None
-        return self.comparison(first, op, self.value(right), negated=negated)
+        if left.type in self.names.members or left.type is ir.BOOL:
+            return code.comparison(self.value(left), "is not" if negated else "is", self.value(right))
+        if self.retries and isinstance(right, core.Load) and left.type is right.type is ir.INT:
+            return self.comparison(
+                self.double(left), op, self.value(right), negated=negated
+            )  # None equals None
+        return super().compare(compare, negated=negated)
 
-    def _without_rounding(self, value: Code, compare: core.Compare) -> Code | None:
+    def without_rounding(self, value: Code, compare: core.Compare) -> Code | None:
         left, op, right = compare.left, compare.op, compare.right
-        if isinstance(right, core.Constant):
-            if right.value is None or math.isinf(float(right.value)):
-                return None
-            self.is_obscure = True
-            return Code(thresholds.compared(value.at(SUM), op, float(right.value)), COMPARISON)
-        if op == "==" or not isinstance(right, core.Load) or right.type is not ir.FLOAT:
-            return None
-        if right.slot.home == "param":
-            self.is_obscure = True
-            self.edged[right.slot] = None
-            self.plain |= {left.slot} if isinstance(left, core.Load) else set()
-            end = "least" if op in ("<", ">=") else "most"
-            return code.comparison(value, op, Code(f"params._{end}_{self.names.params[right.slot.name]}"))
-        if (
-            isinstance(left, core.Round)
-            and isinstance(left.operand, core.Load)
-            and right.slot.home == "local"
-        ):
-            # Rounding keeps order, so one of the two answers is sure without it.
-            tests = [code.comparison(each, op, self.value(right)) for each in (value, self.value(left))]
-            return code.joined(*((OR, "or") if "=" in op else (AND, "and")), tests)
-        return None
+        if not (isinstance(right, core.Load) and right.type is ir.FLOAT and right.slot.home == "param"):
+            return super().without_rounding(value, compare)
+        self.is_obscure = True
+        self.edged[right.slot] = None
+        self.plain |= {left.slot} if isinstance(left, core.Load) else set()
+        end = "least" if op in ("<", ">=") else "most"
+        return code.comparison(value, op, Code(f"params._{end}_{self.names.params[right.slot.name]}"))
 
     def among(self, among: core.Among) -> Code:
         options = ", ".join([self.constant(each).text for each in among.options])
@@ -313,11 +276,3 @@ class Python(Emitter):
         ]
         falls_through = isinstance(source, core.Routine) and source.name not in self.plan.deciding
         return head, [f"{INDENT}return None"] if falls_through else []
-
-
-def _keeps_32_bits(expr: core.Expr) -> bool:
-    if isinstance(expr, core.Apply):
-        return expr.op in ("negate", "abs", "min", "max", "clamp") and all(
-            map(_keeps_32_bits, expr.arguments)
-        )
-    return expr.type is ir.FLOAT

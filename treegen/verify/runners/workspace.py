@@ -30,8 +30,8 @@ class Workspace:
                 for name, text in targets.render(target, brain, targets.Options(f"Case{case}")).items()
             ]
 
-    def harness(self, name: str, **values: object) -> Path:
-        return self.write(name, render_template(f"verify/{name}.jinja", **values))
+    def harness(self, name: str, written_as: str = "", **values: object) -> Path:
+        return self.write(written_as or name, render_template(f"verify/{name}.jinja", **values))
 
     def write(self, name: str, text: str) -> Path:
         (self.folder / name).write_bytes(text.encode("utf-8"))

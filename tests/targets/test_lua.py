@@ -1,0 +1,60 @@
+import pytest
+
+from tests.memory.test_generated import EDITS
+from tests.targets.generated import GAME_LOOP, GUARD, source
+from treegen.verify.runners.lua import LUA, run_lua
+
+pytestmark = pytest.mark.parametrize("version", LUA.runtimes)
+
+
+def printed(toolchain, folder, version, main, **modules):
+    for name, rules in modules.items():
+        (folder / f"{name}.lua").write_text(source(rules, "lua"), encoding="utf-8")
+    (folder / "main.lua").write_text(f'package.path = ... .. "/?.lua"\n{main}', encoding="utf-8")
+    return run_lua(toolchain, folder / "main.lua", version, []).splitlines()
+
+
+def test_the_game_loop(version, toolchain, examples, tmp_path, cli):
+    cli("build", examples / "guard.tgen", "--to", "lua", "-o", tmp_path)
+    (tmp_path / "game.lua").write_text((examples / "loops/game.lua").read_text())
+    assert run_lua(toolchain, tmp_path / "game.lua", version, []) == GAME_LOOP
+
+
+def test_the_interface_and_its_errors(version, toolchain, tmp_path):
+    main = """
+        local guard = require("guard")
+        local memory, params = guard.new_memory(1), guard.new_params({ alarming = "quiet" })
+        local d = guard.decide({ health = 48, ammo = 4, armed = true, noise = "footsteps" }, memory, 0.1, params)
+        print(d.action .. " " .. d.heard .. " " .. string.format("%g %s:%d", d.speed, guard.rule_source(d.rule)))
+        params.flee_below = 49
+        print(guard.decide({ health = 48 }, memory, 0.1, params).action)
+        local function failure(...) print((select(2, pcall(...)):gsub("^.*:%d+: ", ""))) end
+        failure(guard.decide, { helth = 1 }, memory, 1)
+        failure(guard.decide, { noise = "gunshots" }, memory, 1)
+        failure(guard.decide, { armed = 0 }, memory, 1)
+        failure(guard.decide, {}, memory)
+        failure(guard.decide, {}, memory, 1, { flee_bellow = 1 })
+        print(memory.current .. " " .. string.format("%g", memory.elapsed))
+    """
+    assert printed(toolchain, tmp_path, version, main, guard=GUARD) == [
+        "investigate footsteps 12 npc.tgen:24",
+        "flee",
+        "there is no input 'helth'",
+        "Noise has no member 'gunshots'",
+        "expected true, false or nil, but got 0",
+        "this brain needs a memory and dt: see new_memory",
+        "there is no param 'flee_bellow'",
+        "flee 0",
+    ]
+
+
+def test_a_memory_keeps_what_still_has_a_meaning(version, toolchain, tmp_path):
+    modules, main, expected = {}, "local memory, d\n", []
+    for n, (before, played, after, decided) in enumerate(EDITS.values()):
+        modules |= {f"old{n}": before, f"new{n}": after}
+        main += f'memory = require("old{n}").new_memory(1)\n'
+        main += "".join(f'require("old{n}").decide({{ x = {x} }}, memory, 1)\n' for x in played)
+        deciding = f'd = require("new{n}").decide({{ x = 0 }}, memory, 1)\n'
+        main += (deciding + 'print(table.concat({ d.action, d.d or d.n, d.m }, " "))\n') * len(decided)
+        expected += decided
+    assert printed(toolchain, tmp_path, version, main, **modules) == expected

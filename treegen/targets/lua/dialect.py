@@ -1,0 +1,150 @@
+"""The core as Lua 5.1, which 5.4 and LuaJIT also run. An unknown number is NaN, and any other unknown is nil."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from treegen import core, ir
+from treegen.targets.comments import commented, quoted
+from treegen.targets.emitter import code
+from treegen.targets.emitter.code import ATOM, OR, SIGN, SUM, Code
+from treegen.targets.emitter.planning import Traits
+from treegen.targets.emitter.rounding import LateRounding
+from treegen.targets.emitter.scripted import Scripted
+from treegen.targets.emitter.sharing import FRAME
+from treegen.targets.identifiers import Scope, as_written, in_ascii, snake
+from treegen.targets.layout import INDENT, listed
+
+_KEYWORDS = "and break do else elseif end false for function global goto if in local nil not or repeat return then true until while"
+_IN_TEMPLATE = "AS DEFAULTS INF INPUTS LIST M NAN PARAMS RULES _ENV _ at call decision dt error inputs ipairs memory now pairs params remember"
+
+
+def argument_names(brain: ir.Brain) -> dict[str, str]:
+    return Scope(["action", "rule"]).name_all(brain.arguments, str)
+
+
+def string_literal(text: str) -> str:
+    return quoted(text, '"\\', "\\{:03d}")
+
+
+class Lua(Scripted, LateRounding):
+    # A function may have 200 locals and nest 200 deep, and LuaJIT jumps over at most 32,767 instructions.
+    TRAITS = Traits(
+        is_typed=False, largest_procedure=800, inlines_trees=True, largest_expression=60, most_locals=60
+    )
+    COMMENT, END, AND, OR, UNEQUAL, INCREASE = "--", "", "and", "or", "~=", ""
+    IF, ELSE_IF, OPEN, CLOSE, END_IF = ("if ", " then"), ("elseif ", " then"), "", "", "end"
+    NULL, NAN, INFINITY = "nil", "NAN", "INF"
+
+    def __init__(self, program: core.Program) -> None:
+        self.decisions = {}
+        self.arguments = argument_names(program.brain)
+        super().__init__(program, code.Helpers("lua/helpers.txt", r"local function (\w+)"), Scope())
+
+    def procedure_name(self, words: str) -> str:
+        """They are in one table, since a function may use only 60 of the locals around it."""
+        return f"call.{Scope(_KEYWORDS.split()).claim(in_ascii(snake(words)))}"
+
+    def local_name(self, slot: core.Slot) -> str:
+        return "now" if slot is FRAME else in_ascii(as_written(slot.name))
+
+    def new_scope(self) -> Scope:
+        return Scope([*_KEYWORDS.split(), *_IN_TEMPLATE.split(), *self.helpers.names(), "xor"])
+
+    def string(self, text: str) -> str:
+        return string_literal(text)
+
+    def is_plain_key(self, name: str) -> bool:
+        return bool(re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name)) and name not in _KEYWORDS.split()
+
+    def place(self, slot: core.Slot) -> str:
+        if slot.home != "result":
+            return super().place(slot)
+        return self.member(
+            "decision", "action" if slot is self.program.action else self.arguments.get(slot.name, "value")
+        )
+
+    def converted(self, value: str, type: core.Type) -> str:
+        if isinstance(type, ir.EnumType):
+            return f"{self.member('AS', type.name)}[{value}]"
+        if type is ir.INT:
+            return f"({value} or NAN)"
+        return (
+            self.helpers.call("truth", Code(value)).text
+            if type is ir.BOOL
+            else self.built_in("round", [Code(f"{value} or NAN")]).text
+        )
+
+    def constant(self, constant: core.Constant) -> Code:
+        # Lua 5.1 would take every other 0 in the function for this one.
+        is_minus_zero = isinstance(constant.value, float) and repr(constant.value) == "-0.0"
+        return Code("-1 / INF", code.PRODUCT) if is_minus_zero else super().constant(constant)
+
+    def double(self, expr: core.Expr) -> Code:
+        """Lua 5.4 has integers, which wrap and have no -0."""
+        if expr.type is not ir.INT:
+            return self.value(expr)
+        if isinstance(expr, core.Constant):
+            return self.constant(core.Constant(expr.value, core.DOUBLE))
+        return Code(f"{self.value(expr).at(SUM)} + 0.0", SUM)
+
+    def arithmetic(self, left: core.Expr, sign: str, right: core.Expr) -> Code:
+        first = self.double(left)
+        if isinstance(left, core.Constant) and isinstance(right, core.Constant) and sign in "*/":
+            first = self.helpers.call("unfolded", first)
+        return code.arithmetic(first, sign, self.double(right))
+
+    def built_in(self, name: str, arguments: Sequence[Code]) -> Code:
+        return self.helpers.call(name, *arguments)
+
+    def negation(self, condition: Code) -> Code:
+        return code.composed(SIGN, condition.bracketed(ATOM, "not "))
+
+    def select(self, condition: Code, then: Code, otherwise: Code, type: core.Type) -> Code:
+        if type not in core.NUMBERS:  # `and` and `or` would skip a false or a nil
+            return self.helpers.call("either", condition, then, otherwise)
+        return code.composed(
+            OR,
+            condition.bracketed(code.AND),
+            then.bracketed(code.NOT, "and "),
+            otherwise.bracketed(OR, "or "),
+        )
+
+    def is_unknown(self, operand: core.Expr, *, negated: bool) -> Code:
+        holds_nil = isinstance(operand, core.Load) and operand.slot.home == "memory" and operand.slot.optional
+        if holds_nil or operand.type not in core.NUMBERS:
+            return self.comparison(self.value(operand), "==", Code("nil"), negated=negated)
+        value = self.unrounded(operand) or self.value(operand)
+        if isinstance(operand, core.Value):
+            self.is_obscure = True
+            return self.comparison(value, "==", value, negated=not negated)
+        test = self.helpers.call("is_nan", value)
+        return self.negation(test) if negated else test
+
+    def declaration(self, slot: core.Slot) -> str:
+        return "local "
+
+    def loop(self, loop: core.Loop) -> Iterable[str]:
+        assert loop.item.list
+        yield f"for {'at' if loop.position else '_'}, {self.own_name(loop.item)} in ipairs({self.variable(loop.item.list)}) do"
+        if loop.position:
+            yield f"local {self.own_name(loop.position)} = at - 1"
+
+    def invoke(self, call: Code, *, decides: bool) -> Iterable[str]:
+        if decides:
+            return [self.returning(call.text)]
+        return [f"decision = {call.text}", f"if decision then {self.returning('decision')} end"]
+
+    def decision(self, rule: int, action: core.Expr | None, results: dict[str, Code]) -> list[str]:
+        fields = [
+            f"{self.key(self.arguments.get(name, 'value'))} = {value.text}" for name, value in results.items()
+        ]
+        return [*([f"action = {self.value(action).text}"] if action else []), f"rule = {rule}", *fields]
+
+    def ready_made(self, rule: int) -> str:
+        return f"RULES[{rule}]"
+
+    def procedure(
+        self, name: str, parameters: Sequence[core.Slot], source: core.Function | core.Routine
+    ) -> tuple[list[str], list[str]]:
+        head = [*commented(source.doc, "---"), *listed(f"function {name}(", self.parameters(parameters), ")")]
+        return [*head, f"{INDENT}local decision"] if self.falls_through_calls(source.body) else head, ["end"]
