@@ -113,6 +113,17 @@ def test_the_game_reads_and_sets_states(monkeypatch):
         npc.Memory(nn=1)
 
 
+def test_a_state_may_be_named_like_a_part_of_the_memory():
+    names = ("self", "labels", "save", "seed")
+    npc = python_module(
+        HEAD + "".join(f"state {each}: int = 0 next 7\n" for each in names) + "action a\ndecide: a\n"
+    )
+    memory = npc.Memory(seed=3)
+    npc.decide(0, memory=memory, dt=1)
+    assert (memory.self_, memory.labels_, memory.save_, memory.seed_, memory.seed) == (7, 7, 7, 7, 3)
+    assert all(npc.Memory(**saving(memory)) == memory for saving in SAVING.values())
+
+
 def test_odd_floats_survive_strict_json():
     npc = python_module("brain A\ninput x: float\naction go(x: float)\ndecide:\n keep\n go(x: x)\n")
     for x in ("inf", "-inf", "nan", "-0.0"):

@@ -24,8 +24,9 @@ def test_the_interface_and_its_errors(version, toolchain, tmp_path):
     main = """
         local guard = require("guard")
         local memory, params = guard.new_memory(1), guard.new_params({ alarming = "quiet" })
-        local d = guard.decide({ health = 48, ammo = 4, armed = true, noise = "footsteps" }, memory, 0.1, params)
-        print(d.action .. " " .. d.heard .. " " .. string.format("%g %s:%d", d.speed, guard.rule_source(d.rule)))
+        local inputs = { health = 48, ammo = 4, armed = true, noise = "footsteps" }
+        local d = guard.decide(inputs, memory, 0.1, params)
+        print(string.format("%s %s %g %s:%d", d.action, d.heard, d.speed, guard.rule_source(d.rule)))
         params.flee_below = 49
         print(guard.decide({ health = 48 }, memory, 0.1, params).action)
         local function failure(...) print((select(2, pcall(...)):gsub("^.*:%d+: ", ""))) end

@@ -1,8 +1,10 @@
 """The slots of a memory, and the one scheme by which every runtime carries a memory over to edited rules.
 
 A saved memory is a flat JSON object. Each slot stands under its name. An action, a member, an arm or a step
-stands as its own name, an unknown as null, and the infinities and -0 as "inf", "-inf" and "-0". Where only
-numbers can be saved, a name is its `key`. To load one:
+stands as its own name, an unknown as null, and the infinities and -0 as "inf", "-inf" and "-0". Lua, whose
+tables hold no null, writes NaN as "nan". Where only numbers can be saved, a name is its `key`.
+
+To load one:
 
 1. Each slot takes what was saved under its name. A `part` slot takes whichever saved part is among its own
    members, wherever that was held, and its `age` comes with it.

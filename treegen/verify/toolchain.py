@@ -177,7 +177,7 @@ def _programs(tool: str) -> Iterator[Path]:
     for folder in map(Path, folders):
         # By full path, since a bare name makes Windows look in the current folder first.
         if folder.is_absolute() and (program := shutil.which(folder / (tool + ".exe" * (os.name == "nt")))):
-            # These two are found beside their libraries. Others tell what to do by the name they are called by.
+            # These two are found beside their libraries. Others go by the name that they are called by.
             yield Path(program).resolve() if tool in ("dotnet", "mono") else Path(program)
 
 

@@ -72,6 +72,5 @@ def _members(
 
 def _slot_key(slot: core.MemorySlot) -> int:
     """A slot whose kind has changed is another slot."""
-    return key(
-        f"{slot.name}: {'number' if slot.type in core.NUMBERS else 'bool' if slot.type is ir.BOOL else 'name'}"
-    )
+    kind = "number" if slot.type in core.NUMBERS else "bool" if slot.type is ir.BOOL else "name"
+    return key(f"{slot.name}: {kind}")

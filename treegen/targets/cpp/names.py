@@ -4,19 +4,19 @@ from treegen import core, ir
 from treegen.targets.identifiers import Scope, as_written, brain_stem, pascal, snake
 
 _KEYWORDS = """
-    alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class
-    co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype
-    default delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline
-    int long mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public
-    register reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch
-    template this thread_local throw true try typedef typeid typename typeof union unsigned using virtual void
-    volatile wchar_t while xor xor_eq std
+    alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t
+    class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue
+    decltype default delete do double dynamic_cast else enum explicit export extern false float for friend
+    goto if inline int long mutable namespace new noexcept not not_eq nullptr operator or or_eq private
+    protected public register reinterpret_cast requires return short signed sizeof static static_assert
+    static_cast struct switch template this thread_local throw true try typedef typeid typename typeof union
+    unsigned using virtual void volatile wchar_t while xor xor_eq std
 """
 # Macros of windows.h, X11, the C library and compilers that need no bracket after them. No other name is
 # ever followed by a bracket, and none is in capitals, so `min`, `check` and `ERROR` do no harm.
 _MACROS = """
-    cdecl environ errno far hyper i386 interface linux math_errhandling near pascal small stderr stdin stdout sun
-    unix Above Always Below Bool Complex False None Status Success True
+    cdecl environ errno far hyper i386 interface linux math_errhandling near pascal small stderr stdin stdout
+    sun unix Above Always Below Bool Complex False None Status Success True
 """
 _IN_TEMPLATE = (
     "Action Decision Frame Inputs List Member Memory Params Saved SavedSlot Source infinity unknown"

@@ -1,4 +1,4 @@
-"""For a scripting language whose games pass tables by name. A member is its name, and so is all that is saved."""
+"""For a scripting language, whose games pass tables by name. An action or a member is its name."""
 
 import math
 from abc import ABC, abstractmethod

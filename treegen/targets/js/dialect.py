@@ -17,9 +17,9 @@ _RESERVED = """
     arguments await break case catch class const continue debugger default delete do else enum eval export
     extends false finally for function if implements import in instanceof interface let new null package
     private protected public return static super switch this throw true try typeof undefined var void while
-    with yield Array Infinity Math NaN Number Object TypeError
-    ACTIONS frozen DEFAULTS FILES INPUTS IS_OURS LINES Memory PARAMS RULES SLOTS WORDS carryOver decide hasMemory name newMemory
-    remember rule takeParams walk at decision dt inputs memory now params
+    with yield Array Infinity Math NaN Number Object TypeError ACTIONS frozen DEFAULTS FILES INPUTS IS_OURS
+    LINES Memory PARAMS RULES SLOTS WORDS carryOver decide hasMemory name newMemory remember rule takeParams
+    walk at decision dt inputs memory now params
 """
 # Reading one of these from a plain object would find what every object inherits.
 _INHERITED = """

@@ -1,4 +1,4 @@
-"""The core as Lua 5.1, which 5.4 and LuaJIT also run. An unknown number is NaN, and any other unknown is nil."""
+"""The core as Lua, for 5.1, 5.4 and LuaJIT. An unknown number is NaN, and any other unknown is nil."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -14,8 +14,14 @@ from treegen.targets.emitter.sharing import FRAME
 from treegen.targets.identifiers import Scope, as_written, in_ascii, snake
 from treegen.targets.layout import INDENT, listed
 
-_KEYWORDS = "and break do else elseif end false for function global goto if in local nil not or repeat return then true until while"
-_IN_TEMPLATE = "AS DEFAULTS INF INPUTS LIST M NAN PARAMS RULES _ENV _ at call decision dt error inputs ipairs memory now pairs params remember"
+_KEYWORDS = """
+    and break do else elseif end false for function global goto if in local nil not or repeat return then true
+    until while
+"""
+_IN_TEMPLATE = """
+    AS DEFAULTS INF INPUTS LIST M NAN PARAMS RULES _ENV _ at call decision dt error inputs ipairs memory now
+    pairs params remember
+"""
 
 
 def argument_names(brain: ir.Brain) -> dict[str, str]:
@@ -125,7 +131,8 @@ class Lua(Scripted, LateRounding):
 
     def loop(self, loop: core.Loop) -> Iterable[str]:
         assert loop.item.list
-        yield f"for {'at' if loop.position else '_'}, {self.own_name(loop.item)} in ipairs({self.variable(loop.item.list)}) do"
+        item, items = self.own_name(loop.item), self.variable(loop.item.list)
+        yield f"for {'at' if loop.position else '_'}, {item} in ipairs({items}) do"
         if loop.position:
             yield f"local {self.own_name(loop.position)} = at - 1"
 
