@@ -31,6 +31,7 @@ _MOST_FEATURES = 96
 _MOST_EQUALITIES = 1000
 _MOST_VALUES_TO_MATCH = 64
 _MOST_CLASSES = 32
+_NODES_WITH_DUELS, _CLASSES_IN_DUELS = 3, 4
 
 Pair = Term | Same
 Response = tuple[Array, Array]  # some rows, and a line of numbers for each that a test should follow
@@ -66,7 +67,11 @@ class Pairs:
             commonest = np.argsort(-np.bincount(problem.target), kind="stable")[:_MOST_CLASSES]
             targets = (targets == commonest).astype(np.float64)
         reached = [reaching for node, reaching in tree.route(problem.features, rows) if node.children]
-        return self.for_responses((each, targets.take(each, axis=0)) for each in reached or [rows])
+        responses = [(each, targets.take(each, axis=0)) for each in reached or [rows]]
+        if len(problem.classes) > 2 and self._numeric[1:]:
+            for each in sorted(reached, key=len)[-_NODES_WITH_DUELS:]:
+                responses += _duels(each, problem.target.take(each))
+        return self.for_responses(responses)
 
     def for_responses(self, responses: Iterable[Response]) -> list[Pair]:
         worth: Counter[Pair] = Counter()
@@ -132,6 +137,14 @@ class Pairs:
 
 def pair_axis(features: Features, pair: Pair) -> Axis:
     return same_axis(features, pair.term) if isinstance(pair, Same) else number_axis(features, pair)
+
+
+def _duels(rows: Array, labels: Array) -> Iterator[Response]:
+    """The rows of two classes at a time. Their border may be straight where that with the rest is not."""
+    commonest = np.argsort(-np.bincount(labels), kind="stable")[:_CLASSES_IN_DUELS]
+    for first, second in combinations(commonest.tolist(), 2):
+        sides = (labels == first).astype(np.float64) - (labels == second)
+        yield rows[sides != 0], sides[sides != 0, None]
 
 
 def _sums(spread: Array, follows: Array) -> Iterator[tuple[float, list[int], int]]:
