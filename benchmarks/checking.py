@@ -7,7 +7,8 @@ from random import Random
 
 from benchmarks.measure import TREEGEN, Row, best_times, fresh_seed, process
 
-EXAMPLE = Path(__file__).parent.parent / "examples" / "stealth" / "guard.tgen"
+EXAMPLES = Path(__file__).parent.parent / "examples"
+EXAMPLE = EXAMPLES / "stealth" / "guard.tgen"
 INPUTS, ACTIONS = 12, 8
 HEAD = [
     "brain Large",
@@ -129,6 +130,8 @@ def run(quick: bool) -> Iterator[Row]:
     yield _timed("check, the stealth guard", "check", EXAMPLE)
     yield _timed("test, the stealth guard", "test", EXAMPLE)
     yield _timed("diff, the stealth guard with itself", "diff", EXAMPLE, EXAMPLE)
+    for example in (EXAMPLES / "healer.tgen", *sorted(EXAMPLES.glob("games/*.tgen"))):
+        yield _timed(f"check, {example.name}", "check", example, note="goal: 5 s")
     with tempfile.TemporaryDirectory() as folder:
 
         def written(name: str, *lines: str) -> Path:

@@ -240,6 +240,7 @@ def test_the_assumptions_name_list_sizes_and_states():
             ["pick a in allies lowest a.hp: heal(target: a.id)"],
             ["pick b in allies highest -b.hp: heal(target: b.id)"],
         ),
+        (["if 1 / (0 // -3) > 0: flee"], ["if true: flee"]),
         (["best:", "    1 when hit: flee", "    0: pass"], ["if hit: flee"]),
         (["if hp < 9: flee", *COMBO], ["if hp <= 8: flee", *COMBO]),
         (

@@ -20,8 +20,8 @@ _ARITHMETIC: dict[str, Callable[..., float]] = {
     "/": lambda a, b: a / b if b else a * math.copysign(INF, b),
     "negate": operator.neg,
     "round": to_float32,
-    "floor_divide": lambda a, b: float(a // b) if b else math.nan,  # these two only meet exact ints
-    "modulo": lambda a, b: a - float(a // b) * b if b else math.nan,
+    "floor_divide": lambda a, b: a // b + 0.0 if b else math.nan,  # these two only meet exact ints
+    "modulo": lambda a, b: a - (a // b + 0.0) * b if b else math.nan,
 }
 # Any other function may give anything at all, so a new one cannot make a proof wrong.
 UNDERSTOOD = {*_ARITHMETIC, "abs", "min", "max", "floor", "sqrt"}
