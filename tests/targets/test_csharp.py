@@ -118,6 +118,14 @@ def test_a_large_batch_decides_as_single_calls_do_and_allocates_nothing(toolchai
         assert printed == ["0"] * 16
 
 
+def test_an_enum_keeps_its_name_beside_a_built_in_function(toolchain, tmp_path):
+    rules = (
+        "brain A\nenum Floor: ice\nenum Age: old\ninput x: float\nreturns float\ndecide: return floor(x)\n"
+    )
+    main = 'Console.WriteLine($"{ABrain.Floor.Ice} {ABrain.Age_.Old} {ABrain.Decide(default).Value}");'
+    assert csharp_outputs(toolchain, tmp_path, [source(rules, "csharp")], main)[0] == ["Ice", "Old", "0"]
+
+
 def test_namespaces():
     assert "namespace My.@event.游戏\n" in source(GUARD, "csharp", "My.event.游戏")
     for wrong in ("", "a..b", "a b", "1a", "a{}"):

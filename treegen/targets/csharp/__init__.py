@@ -63,7 +63,7 @@ def _decide_body(csharp: CSharp) -> str:
     csharp.start()
     lines = [
         *(
-            [f"if ({' || '.join(csharp.memory.old_picks)})", "    Upgrade(ref memory);"]
+            [f"if ({' || '.join(csharp.memory.old_picks)})", "    _Upgrade(ref memory);"]
             if csharp.memory.upgrades
             else []
         ),

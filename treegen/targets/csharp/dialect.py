@@ -105,6 +105,9 @@ class CSharp(Typed):
             (float_literal if type is ir.FLOAT else double_literal)(math.nan if value is None else value)
         )
 
+    def built_in(self, name: str, arguments: Sequence[Code]) -> Code:
+        return self.helpers.call(f"_{pascal(name)}", *arguments)
+
     def cast(self, type: str, value: Code) -> Code:
         return Code(f"({type}){value.at(ATOM)}", SIGN)
 

@@ -76,7 +76,7 @@ class MemoryLayout:
     def _add_version_1(self, slot: core.MemorySlot, name: str) -> None:
         if not (bounds := version_1_bounds(slot)):
             return
-        self.fields += field("Version1Choice", name)
+        self.fields += field("HeldChoice", name)
         first, *others = self.arms[slot.type].values()
         self.old_picks.append(f"memory.{name}.Reached")
         key = f"memory.{self.value[slot]}"

@@ -13,11 +13,12 @@ _KEYWORDS = """
 """
 KEYWORDS = _KEYWORDS.split()
 _INHERITED = "Equals Finalize GetHashCode GetType MemberwiseClone ReferenceEquals ToString"
-# What the template declares in the class, and what it uses from System.
+# Names that an enum gives way to. Games spell the result, so this list never changes: what the template
+# adds to the class starts with `_`, which no name from the rules does.
 _IN_CLASS = """
-    Action Decision Inputs Memory Params SinceTimer Scratch RuleLines SortedBatch Version1Choice
-    Decide Label RuleCount RuleFile RuleLine Walk IsKnown Upgrade
-    Abs Clamp Draw Floor FloorDivide Max Min Modulo Saturate Sqrt
+    Action Decision Inputs Memory Params HeldChoice SinceTimer Scratch RuleLines SortedBatch
+    Decide Label RuleCount RuleFile RuleLine Walk Kept PassTime Remember
+    Abs Age AsWritten Draw IsKnown Max Min Saturated Since
     ArgumentException MarshalAs MarshalAsAttribute MethodImpl MethodImplAttribute MethodImplOptions
     ReadOnlySpan Serializable SerializableAttribute Span UnmanagedType
 """
