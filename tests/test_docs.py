@@ -37,6 +37,13 @@ def test_links(page):
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
 
 
+def test_the_readme_shows_the_brain_and_the_commands_that_ci_runs():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert (ROOT / "examples/watch.tgen").read_text("utf-8") in readme
+    commands = re.findall(r"(?s)```sh\n(.*?)\n```", readme)
+    assert len(commands) == 2 and set(commands) <= set((ROOT / ".ci/run").read_text("utf-8").splitlines())
+
+
 def test_no_summary_is_cut_off_in_an_80_column_terminal():
     shown = CliRunner().invoke(treegen, ["--help"], terminal_width=78)  # click leaves a margin of two
     summaries = shown.stdout.split("Commands:\n")[1].splitlines()
