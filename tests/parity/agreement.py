@@ -13,6 +13,8 @@ from treegen.verify.runners import CPP, RUNNERS
 # Optimising takes most of the time, so tests/targets/test_cpp.py does it for fewer brains.
 QUICK_TO_BUILD = [each._replace(runtimes=("clang++ -O0",)) if each is CPP else each for each in RUNNERS]
 
+BATCHES = int(os.environ.get("TREEGEN_PARITY_BATCHES", 1))  # of random brains; more also widens other tests
+
 
 def agreed(batch, toolchain):
     """The comparison of each brain's probes, once every target has been found to agree on them."""

@@ -1,11 +1,12 @@
 """Every awkward name in every position at once, where each must stay distinct from the others."""
 
 from dataclasses import replace
+from itertools import cycle, product
 
 import numpy as np
 
 from tests.awkward import DOCS, NAMES
-from tests.parity.agreement import agreed, answers, rows
+from tests.parity.agreement import BATCHES, agreed, answers, rows
 from treegen import ir
 from treegen.ir.validation import problems
 from treegen.language import parse
@@ -17,6 +18,13 @@ OWN_NAMES = [
     *("class", "json", "enum", "typing", "math", "CON", "体力", "2nd hp", "😀", "../up", "a\u2028b", "_"),
     *("System", "Treegen", "Action", "Inputs", "Default", "Value", "Decide", "treegen-runtime", "long" * 70),
 ]
+
+
+def with_roles(*roles):
+    """Each group of names takes one role, and in the longer run every role."""
+    if BATCHES > 1:
+        return list(product(GROUPS, roles))
+    return list(zip(GROUPS, cycle(roles), strict=False))
 
 
 def when(condition, *body):
@@ -108,7 +116,7 @@ def with_two_items(brain):
 
 def test_awkward_names_are_legal_and_distinct_around_lists(toolchain):
     made = [
-        in_lists("Npc", names, role) for names in GROUPS for role in ("list", "item", "function", "parameter")
+        in_lists("Npc", names, role) for names, role in with_roles("list", "item", "function", "parameter")
     ]
     made += [in_lists(name, [name, f"{name}Brain", f"{name}_brain"], "list") for name in OWN_NAMES]
     for brain, comparison in zip(made, agreed(list(map(with_two_items, made)), toolchain), strict=True):
@@ -116,7 +124,7 @@ def test_awkward_names_are_legal_and_distinct_around_lists(toolchain):
 
 
 def test_awkward_names_are_legal_and_distinct_in_every_position(toolchain):
-    cases = [(names, role) for names in GROUPS for role in ("input", "param", "let", "state")]
+    cases = with_roles("input", "param", "let", "state")
     batch = []
     for names, role in cases:
         brain = everywhere("Npc", names, role)

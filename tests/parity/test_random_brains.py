@@ -1,6 +1,5 @@
 """Many brains share one program. For a longer run, set TREEGEN_PARITY_BATCHES."""
 
-import os
 import typing
 from importlib import import_module
 
@@ -9,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 
 import treegen
-from tests.parity.agreement import agreed
+from tests.parity.agreement import BATCHES, agreed
 from tests.strategies import brains, random_brain
 from treegen import ir, targets
 from treegen.ir.validation import problems, type_mistake
@@ -46,7 +45,7 @@ def assert_parity(made, toolchain):
     assert reached > 0.4 * sum(len(brain.rules) for brain in made)  # random conditions leave many dead
 
 
-@pytest.mark.parametrize("batch", range(int(os.environ.get("TREEGEN_PARITY_BATCHES", 1))))
+@pytest.mark.parametrize("batch", range(BATCHES))
 def test_seeded_brains_agree(batch, toolchain, monkeypatch):
     made, roomy = seeded_brains(batch), targets.render
     cramped = set(map(id, made[::2]))

@@ -1,11 +1,9 @@
 """Brains that are large, or as deep as the limits allow, compile and agree."""
 
-import os
-
 import numpy as np
 import pytest
 
-from tests.parity.agreement import QUICK_TO_BUILD, agreed, answers, assert_agreement, rows
+from tests.parity.agreement import BATCHES, QUICK_TO_BUILD, agreed, answers, assert_agreement, rows
 from treegen import ir
 from treegen.ir import limits
 from treegen.language import parse
@@ -152,6 +150,6 @@ def test_every_rule_is_reached_and_agrees(shape, comparisons, toolchain):
 
 def test_a_tree_of_many_leaves(toolchain):
     """It has 5,000 splits, or in the longer run 70,000 nodes."""
-    leaves = 35_001 if "TREEGEN_PARITY_BATCHES" in os.environ else 5001
+    leaves = 35_001 if BATCHES > 1 else 5001
     (comparison,) = agreed([rows(balanced(leaves), x=range(leaves))], toolchain)
     assert answers(comparison) == list(range(leaves))

@@ -64,6 +64,5 @@ def python_values(declared: ir.Input | ir.Param, column: Array | None, size: int
     unknown = np.isnan(column)
     values = np.where(unknown, 0, column).astype(np.bool_ if declared.type is ir.BOOL else np.int64)
     if unknown.any():
-        values = values.astype(object)
-        values[unknown] = None
+        values = np.where(unknown, np.array(None), values)
     return list(values.tolist())
