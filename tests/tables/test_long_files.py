@@ -9,6 +9,7 @@ import pytest
 
 from treegen.diagnostics import TreegenError
 from treegen.tables import delimited, documents
+from treegen.tables.cells import Source
 
 _chance = random.Random(1)
 ROWS = [f"{_chance.random() * 90:.4f},{at:03},{at % 3 * 1.5},{_chance.choice('ab')}\n" for at in range(400)]
@@ -54,7 +55,7 @@ def test_text(outcome, monkeypatch, late, style):
     data = ("Log\n\n" + TOP + late).translate(style).encode(errors="surrogateescape")
     short = outcome(data)
     monkeypatch.setattr(delimited, "_LONG_TEXT", 0)
-    assert delimited.split_text(data, "t", delimited.ReadOptions()).whole
+    assert delimited.split_text(data, Source()).whole
     assert outcome(data) == short
 
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from treegen.diagnostics import TreegenError
 from treegen.tables import ReadOptions
+from treegen.tables.cells import Source
 from treegen.tables.delimited import split_text
 
 CLEAN = """hp,gold,seen,terrain,action
@@ -223,7 +224,7 @@ def test_a_row_knows_its_line(read):
 def test_cells_are_those_that_a_csv_writer_wrote(rows, separator):
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows(rows)
-    grid = split_text(text.getvalue().encode(), "t", ReadOptions(separator=separator))
+    grid = split_text(text.getvalue().encode(), Source("t", ReadOptions(separator=separator)))
     assert [[cell or "" for cell in row] for row in grid.frame.rows()] == rows
     assert grid.widths.tolist() == [3] * len(rows)
 

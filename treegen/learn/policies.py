@@ -90,8 +90,7 @@ def callers_labels(source: Any, setup: Setup) -> Array | None:
     if not classes or key is None:
         return None
     rows = np.empty(len(classes), np.intp)
-    taken = None if table.origin is None else table.origin.rows
-    rows[setup.problem.target] = np.arange(table.size) if taken is None else taken
+    rows[setup.problem.target] = np.arange(table.size) if table.rows is None else table.rows
     cells = getattr(source[key], "iloc", source[key])
     by_class = {name: cells[row] for name, row in zip(classes, rows.tolist(), strict=True)}
     values = [by_class[name] for name in setup.brain.action_named]

@@ -3,32 +3,30 @@
 import re
 from dataclasses import replace
 
-from treegen.diagnostics import Diagnostic, Span, error
-from treegen.tables.cells import Cells, Expected
+from treegen.tables.cells import Cells, Source
 from treegen.tables.delimited import split_text
 from treegen.tables.grid import read_grid
-from treegen.tables.options import ReadOptions
 
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"^[ \t]*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.I | re.M)
 _QUOTED_OR_COMMENT = re.compile(rf"(?<![^\s,])(?:{_QUOTED}|%.*)")
 
 
-def read_arff(
-    text: str, name: str, options: ReadOptions, expected: Expected, notices: list[Diagnostic]
-) -> Cells:
+def read_arff(text: str, source: Source) -> Cells:
     head, *rest = re.split(r"(?im)^[ \t]*@data\b", re.sub(r"\r\n?", "\n", text), maxsplit=1)
     attributes, line = _ATTRIBUTE.findall(head), head.count("\n") + 1
     if not (rest and attributes):
-        raise error("this ARFF file needs @attribute lines, and then @data", Span(name))
+        raise source.error("this ARFF file needs @attribute lines, and then @data")
     if sparse := re.search(r"(?m)^[ \t]*\{", rest[0]):
-        place = Span(name, line + rest[0].count("\n", 0, sparse.start()))
-        raise error("sparse ARFF rows cannot be read", place, "save it through Weka's SparseToNonSparse")
+        line += rest[0].count("\n", 0, sparse.start())
+        raise source.error(
+            "sparse ARFF rows cannot be read", line, "save it through Weka's SparseToNonSparse"
+        )
     # The names take the place of @data, so that each row keeps its line.
     rows = "\n" * (line - 1) + ",".join(each for each, _ in attributes) + rest[0]
-    options = replace(options, separator=",", decimal=".", header_row=line, data_row=line + 1)
-    grid = split_text(_QUOTED_OR_COMMENT.sub(_as_csv, rows).encode(), name, options)
-    cells = read_grid(grid, options, expected, notices)
+    options = replace(source.options, separator=",", decimal=".", header_row=line, data_row=line + 1)
+    source = replace(source, options=options)
+    cells = read_grid(split_text(_QUOTED_OR_COMMENT.sub(_as_csv, rows).encode(), source), source)
     nominal = {each.strip("'\"") for each, kind in attributes if re.match(r"\{\W*\d", kind)}
     columns = [replace(raw, stored_as="category") if raw.name in nominal else raw for raw in cells.columns]
     return replace(cells, columns=columns)

@@ -9,38 +9,36 @@ from typing import Any
 import numpy as np
 
 from treegen.arrays import Array
-from treegen.diagnostics import Span, counted, error
-from treegen.tables.cells import Cells, RawColumn
+from treegen.diagnostics import counted
+from treegen.tables.cells import Cells, RawColumn, Source
 from treegen.tables.numbers import DecimalMark, Numbers, decimal_mark, with_gaps
-from treegen.tables.options import ReadOptions
 from treegen.tables.table import Kind
 from treegen.tables.texts import Texts, factorized, texts_by_code, texts_of, texts_of_numbers
 
-IN_MEMORY = "<data>"
 _KINDS: dict[str, Kind] = {"b": "bool", "i": "int", "u": "int", "f": "float"}
 
 _HASH_BITS = 16
 _ROWS_IN_CACHE = 16_384
 
 
-def read_arrays(columns: Iterable[tuple[object, Any]], table: str, options: ReadOptions) -> Cells:
-    named = [(str(name), _sequence(str(name), values, table)) for name, values in columns]
-    size, decimal = len(named[0][1]) if named else 0, decimal_mark((), options.decimal)
+def read_arrays(columns: Iterable[tuple[object, Any]], source: Source) -> Cells:
+    named = [(str(name), _sequence(str(name), values, source)) for name, values in columns]
+    size, decimal = len(named[0][1]) if named else 0, decimal_mark((), source.options.decimal)
     for name, values in named:
         if len(values) != size:
             message = f"column '{name}' has {counted(len(values), 'value')}, but '{named[0][0]}' has {size:,}"
-            raise error(message, Span(table))
-    return Cells(table, size, [_column(name, values, decimal) for name, values in named])
+            raise source.error(message)
+    return Cells(source.name, size, [_column(name, values, decimal) for name, values in named])
 
 
-def read_records(records: Sequence[Mapping[Any, Any]], table: str, options: ReadOptions) -> Cells:
+def read_records(records: Sequence[Mapping[Any, Any]], source: Source) -> Cells:
     rows = list(map(flattened, records))
     names = dict.fromkeys(name for row in rows for name in row)
     # A null in the place of an object is no column of its own.
     objects = {name for record in records for name in record if type(record[name]) is dict}
     columns = ((name, [row.get(name) for row in rows]) for name in names)
     kept = (each for each in columns if each[0] not in objects or any(v is not None for v in each[1]))
-    return read_arrays(kept, table, options)
+    return read_arrays(kept, source)
 
 
 def flattened(record: Mapping[Any, Any]) -> Mapping[Any, Any]:
@@ -49,18 +47,11 @@ def flattened(record: Mapping[Any, Any]) -> Mapping[Any, Any]:
         return record
     flat: dict[Any, Any] = {}
     for name, value in record.items():
-        is_object = type(value) is dict
-        flat |= (
-            {f"{name}_{key}": part for key, part in flattened(value).items()} if is_object else {name: value}
-        )
+        if type(value) is dict:
+            flat |= {f"{name}_{key}": part for key, part in flattened(value).items()}
+        else:
+            flat[name] = value
     return flat
-
-
-def is_column(values: Any) -> bool:
-    """Whether a dict's value is a column, and not one row's cell or list of records."""
-    if isinstance(values, list | tuple):
-        return bool(values) and not isinstance(values[0], Mapping)
-    return np.ndim(values) > 0
 
 
 def stored_numbers(name: str, numbers: Callable[[], Numbers]) -> RawColumn:
@@ -70,12 +61,12 @@ def stored_numbers(name: str, numbers: Callable[[], Numbers]) -> RawColumn:
     )
 
 
-def _sequence(name: str, values: Any, table: str) -> Any:
+def _sequence(name: str, values: Any, source: Source) -> Any:
     if isinstance(values, list | tuple | range) or hasattr(values, "factorize"):
         return values
     array = np.asanyarray(values)
     if array.ndim != 1:
-        raise error(f"column '{name}' must be a list or a one-dimensional array", Span(table))
+        raise source.error(f"column '{name}' must be a list or a one-dimensional array")
     return array.tolist() if np.ma.isMaskedArray(array) else array
 
 

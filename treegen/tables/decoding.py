@@ -5,9 +5,8 @@ import re
 
 import chardet
 
-from treegen.diagnostics import Diagnostic, Span, TreegenError, error
-from treegen.tables.cells import CUT_SHORT
-from treegen.tables.table import notice
+from treegen.diagnostics import TreegenError
+from treegen.tables.cells import CUT_SHORT, Source
 from treegen.tables.texts import quoted
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
@@ -15,33 +14,35 @@ _ENCODINGS = (*_UNICODE, "gb18030", "cp932", "cp1252", "big5", "cp949", "cp1251"
 _HINT = "save it as UTF-8, or name its encoding, as in --encoding gbk"
 
 
-def as_utf8(data: bytes, name: str, encoding: str | None, notices: list[Diagnostic]) -> bytes:
+def as_utf8(data: bytes, source: Source) -> bytes:
     """The text as polars takes it. UTF-8 is checked as it is parsed, which saves a pass over a long file."""
     written = data if 0 in data[:100] else data.rstrip(b"\0")  # a crash can leave zeros at the end
-    used = encoding or chardet.detect(written, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    used = (
+        source.options.encoding
+        or chardet.detect(written, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    )
     if used is None and 0 in written:
         message = "this is not a text table, a workbook or a Parquet file"
-        raise error(message, Span(name), f"if it is text, {_HINT}")
+        raise source.error(message, hint=f"if it is text, {_HINT}")
     used = used or "utf-8"  # a few control characters make chardet take a short text for a binary file
     is_utf8 = used.startswith("utf-8")
     decoder = codecs.getincrementaldecoder(used)()
     try:
         text = decoder.decode(data[data.rfind(b"\n") + 1 :] if is_utf8 else data)
     except UnicodeError:
-        raise undecodable(data, name, used) from None
+        raise undecodable(data, source, used) from None
     data = data if is_utf8 else text.encode(errors="replace")
     for stray in (codecs.BOM_UTF8, b"\0"):  # joined files have byte-order marks inside
         data = data.replace(stray, b"") if stray[0] in data else data
     if decoder.getstate()[0]:  # a crash cut the last character in two
         data = data[: data.rfind(b"\n") + 1]
-        notices.append(notice(CUT_SHORT, Span(name, data.count(b"\n") + 1)))
-    if not encoding and used not in _UNICODE and (foreign := re.search(r"[^\0-\x7f].*", text)):
+        source.note(CUT_SHORT, data.count(b"\n") + 1)
+    if not source.options.encoding and used not in _UNICODE and (foreign := re.search(r"[^\0-\x7f].*", text)):
         message = f"this file is not Unicode, and was read as {used}: {quoted(foreign[0])}"
-        place = Span(name, text.count("\n", 0, foreign.start()) + 1)
-        notices.append(notice(message, place, f"if that looks wrong, {_HINT}"))
+        source.note(message, text.count("\n", 0, foreign.start()) + 1, f"if that looks wrong, {_HINT}")
     return data
 
 
-def undecodable(data: bytes, name: str, encoding: str) -> TreegenError:
+def undecodable(data: bytes, source: Source, encoding: str) -> TreegenError:
     line = data.decode(encoding, "replace").partition("\ufffd")[0].count("\n") + 1
-    return error(f"this line is not {encoding} text", Span(name, line), _HINT)
+    return source.error(f"this line is not {encoding} text", line, _HINT)

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -10,11 +9,10 @@ import numpy as np
 import polars as pl
 
 from treegen.arrays import Array
-from treegen.diagnostics import Span, error
+from treegen.tables.cells import Source
 from treegen.tables.frames import POLARS_FAILURES
-from treegen.tables.grid import Grid
+from treegen.tables.grid import Grid, Types
 from treegen.tables.header import SEARCHED_ROWS
-from treegen.tables.options import ReadOptions
 from treegen.tables.table import MAX_COLUMNS
 
 _SEPARATORS = "\t;|,"  # where two fit equally, the one that is less likely within a cell comes first
@@ -27,52 +25,56 @@ _TOP_ROWS, _LONG_TEXT = 200, 2**20
 _MOST_CELLS_PER_BYTE, _SPARE_CELLS = 16, 2**22
 
 
-def split_text(text: bytes, name: str, options: ReadOptions) -> Grid:
+def split_text(text: bytes, source: Source) -> Grid:
     """Of a long text only the top is split, until that has shown which columns hold numbers."""
-    if not text:
-        raise error("this table is empty", Span(name))
+    options = source.options
     start = options.header_row or 1
     sample = text[: 20_000 * start].splitlines()[start - 1 :][: 2 * SEARCHED_ROWS]
     separator = options.separator or _separator(sample)
     text = _as_strict_csv(text, separator.encode(), sample)
     rows = max(start, options.data_row or 0) + _TOP_ROWS
     top = re.match(rb"\s*+(?:%b){%d}" % (_ROW, rows), text) if _LONG_TEXT < len(text) > rows else None
-    grid = _split(top[0] if top else text, name, separator)
-    return replace(grid, whole=partial(_split_whole, text, grid)) if top else grid
+    grid = _split(top[0] if top else text, source, separator)
+    return replace(grid, whole=partial(_split_whole, text, source, grid)) if top else grid
 
 
-def _split(text: bytes, name: str, separator: str) -> Grid:
+def _split(text: bytes, source: Source, separator: str) -> Grid:
     lines, widths = _measured(text, separator.encode())
     width = int(widths.max())
     if width > MAX_COLUMNS or width * len(widths) > _MOST_CELLS_PER_BYTE * len(text) + _SPARE_CELLS:
         limit = f"the limit is {MAX_COLUMNS:,} columns" if width > MAX_COLUMNS else "far more than the others"
-        raise error(f"this line has {width:,} cells: {limit}", Span(name, int(lines[widths.argmax()])))
+        raise source.error(f"this line has {width:,} cells: {limit}", lines[widths.argmax()])
     try:
         frame = _parsed(text, separator, [pl.String] * width)
     except POLARS_FAILURES:
         text.decode()  # the likeliest cause, which the caller reports
-        raise error("cannot read this file as CSV", Span(name), "check its quotes") from None
+        raise source.error("cannot read this file as CSV", hint="check its quotes") from None
     size = frame.height
-    return Grid(name, frame, lines[:size], separator, widths[:size], not text.endswith(b"\n"))
+    return Grid(frame, lines[:size], separator, widths[:size], not text.endswith(b"\n"))
 
 
-def _split_whole(text: bytes, top: Grid, line: int, types: list[type[pl.DataType]]) -> Grid:
-    """The rows from `line` on, with numbers parsed directly. Past one stray cell, every row as text."""
+def _split_whole(text: bytes, source: Source, top: Grid, line: int, types: Types) -> Grid:
+    """The rows from `line` on, with numbers parsed directly. If two columns have strays, all is text."""
     types = types + [pl.String] * (top.frame.width - len(types))
-    with suppress(*POLARS_FAILURES):
-        frame = _parsed(text, top.separator, types, line, commas=top.separator != "," and b"." not in text)
+    commas = top.separator != "," and b"." not in text
+    for _ in range(2):
+        try:
+            frame = _parsed(text, top.separator, types, line, commas)
+        except POLARS_FAILURES as failure:
+            if not (stray := re.search(r"at column '(\d+)'", str(failure))):
+                break
+            types[int(stray[1])] = pl.String
+            continue
         lines, widths = np.arange(line, line + frame.height), np.full(frame.height, frame.width)
         if b'"' in text or frame.to_series(-1).has_nulls():  # a row may be short, or span lines
             lines, widths = _measured(text, top.separator.encode())
             lines, widths = (each[lines >= line][: frame.height] for each in (lines, widths))
         texts = partial(_parsed, text, top.separator, [pl.String] * frame.width, line)
-        return Grid(top.name, frame, lines, top.separator, widths, not text.endswith(b"\n"), texts=texts)
-    return _split(text, top.name, top.separator)
+        return Grid(frame, lines, top.separator, widths, not text.endswith(b"\n"), texts=texts)
+    return _split(text, source, top.separator)
 
 
-def _parsed(
-    text: bytes, separator: str, types: list[type[pl.DataType]], line: int = 0, commas: bool = False
-) -> pl.DataFrame:
+def _parsed(text: bytes, separator: str, types: Types, line: int = 0, commas: bool = False) -> pl.DataFrame:
     return pl.read_csv(
         text,
         has_header=False,
@@ -138,14 +140,17 @@ def _as_strict_csv(text: bytes, separator: bytes, sample: list[bytes]) -> bytes:
 
 def _with_quoted_vectors(text: bytes, separator: bytes, sample: list[bytes]) -> bytes:
     """Unity's `(1.0, 2.0)` is one cell, unless the line above it has a name for each part."""
-    start, end = rb"(?<![^%b\r\n]) *" % separator, rb"(?= *(?:%b|\r?$))" % separator
-    cell = re.compile(rb"(?m)(%b)|%b(\w*%b|[\w ]*%b)%b" % (_QUOTED, start, _VECTOR, _AXES, end))
-    first = next((at for at, line in enumerate(sample) if any(found for _, found in cell.findall(line))), -1)
-    if first < 0:
+    start, end = rb"(?<![^%b\r\n]) *+" % separator, rb"(?= *(?:%b|\r?$))" % separator
+    cell = re.compile(rb"(?m)%b(\w*+%b|[\w ]*+%b)%b" % (start, _VECTOR, _AXES, end))
+    first = next((at for at, line in enumerate(sample) if cell.search(re.sub(_QUOTED, b"0", line))), None)
+    if first is None:
         return text
+    parts = re.split(b"(%b)" % _QUOTED, text)
     if first and sample[first - 1].count(separator) == sample[first].count(separator):
-        return cell.sub(lambda found: found[1] or found[2].strip(b"()[]"), text)
-    return cell.sub(lambda found: found[1] or b'"%b"' % found[2], text)
+        parts[::2] = [cell.sub(lambda found: found[1].strip(b"()[]"), part) for part in parts[::2]]
+    else:
+        parts[::2] = [b'"'.join(cell.split(part)) for part in parts[::2]]
+    return b"".join(parts)
 
 
 def _strictly_quoted(text: bytes, separator: bytes) -> bytes:

@@ -7,11 +7,9 @@ from functools import cache, partial
 import numpy as np
 import polars as pl
 
-from treegen.diagnostics import Span, error
 from treegen.tables.arrays import stored_numbers
-from treegen.tables.cells import Cells, RawColumn
+from treegen.tables.cells import Cells, RawColumn, Source
 from treegen.tables.numbers import UNKNOWN, DecimalMark, Numbers, decimal_mark, is_number, with_gaps
-from treegen.tables.options import ReadOptions
 from treegen.tables.table import Kind
 from treegen.tables.texts import Texts, texts_of
 
@@ -20,17 +18,18 @@ POLARS_FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 _FIRST_CELLS, _EARLY_ROWS = 64, 4096
 
 
-def read_frame(frame: pl.DataFrame, name: str, options: ReadOptions) -> Cells:
-    decimal = decimal_mark((), options.decimal)
-    return Cells(name, frame.height, [_column(part, decimal) for each in frame for part in _flattened(each)])
+def read_frame(frame: pl.DataFrame, source: Source) -> Cells:
+    decimal = decimal_mark((), source.options.decimal)
+    columns = [_column(part, decimal) for each in frame for part in _flattened(each)]
+    return Cells(source.name, frame.height, columns)
 
 
-def read_parquet(data: bytes, name: str, options: ReadOptions) -> Cells:
+def read_parquet(data: bytes, source: Source) -> Cells:
     try:
         frame = pl.read_parquet(data)
     except (*POLARS_FAILURES, OSError):
-        raise error("cannot read this file as Parquet: it is damaged or cut short", Span(name)) from None
-    return read_frame(frame.drop("__index_level_0__", strict=False), name, options)
+        raise source.error("cannot read this file as Parquet: it is damaged or cut short") from None
+    return read_frame(frame.drop("__index_level_0__", strict=False), source)
 
 
 def _flattened(series: pl.Series) -> Iterator[pl.Series]:
@@ -48,10 +47,9 @@ def _column(series: pl.Series, decimal: DecimalMark) -> RawColumn:
     name, dtype = series.name, series.dtype
     if dtype == pl.String:
         return text_column(name, series, decimal)
-    if dtype == pl.Boolean or dtype.is_float():
-        return stored_numbers(name, partial(_stored, "float" if dtype.is_float() else "bool", series))
-    if dtype.is_integer() and dtype.base_type() not in (pl.Int128, pl.UInt128) and not series.has_nulls():
-        return stored_numbers(name, partial(_stored, "int", series))
+    is_exact = dtype.is_integer() and dtype not in (pl.Int128, pl.UInt128) and not series.has_nulls()
+    if is_exact or dtype == pl.Boolean or dtype.is_float():
+        return stored_numbers(name, partial(_stored, series))
 
     @cache
     def texts() -> Texts:
@@ -68,7 +66,8 @@ def _column(series: pl.Series, decimal: DecimalMark) -> RawColumn:
     return RawColumn(name, texts, numbers, decimal, "category" if stored_as_category else "text")
 
 
-def _stored(kind: Kind, series: pl.Series) -> Numbers:
+def _stored(series: pl.Series) -> Numbers:
+    kind: Kind = "bool" if series.dtype == pl.Boolean else "float" if series.dtype.is_float() else "int"
     needs_nan = series.has_nulls() and not series.dtype.is_float()
     return Numbers(kind, (series.cast(pl.Float64) if needs_nan else series).to_numpy())
 
@@ -94,7 +93,7 @@ def _texts(cells: pl.Series) -> Texts:
 def _plain_numbers(cells: pl.Series, decimal: DecimalMark) -> Numbers | None:
     """What `read_numbers` would give, worked out in polars. None where they are written another way."""
     if cells.dtype != pl.String:
-        return _stored("int" if cells.dtype.is_integer() else "float", cells)
+        return _stored(cells)
     first = [cell for cell in cells.head(_FIRST_CELLS).to_list() if cell]
     if first and not any(map(is_number, set(first))):
         return None
@@ -103,7 +102,7 @@ def _plain_numbers(cells: pl.Series, decimal: DecimalMark) -> Numbers | None:
     if "." not in together and "," not in together:
         integers = cells.cast(pl.Int64, strict=False)
         if integers.null_count() == cells.null_count():
-            return _stored("int", integers)
+            return _stored(integers)
     if decimal.mark == ",":
         if cells.str.contains(".", literal=True).any():
             return None

@@ -12,14 +12,14 @@ import numpy as np
 import polars as pl
 
 from treegen.arrays import Array
-from treegen.diagnostics import Diagnostic, Span, counted, error
-from treegen.tables.cells import CUT_SHORT, Cells, Expected
+from treegen.diagnostics import counted
+from treegen.tables.cells import Cells, Source
 from treegen.tables.frames import text_column
 from treegen.tables.header import SEARCHED_ROWS, Header, Row, extent, find_header, is_word, value_columns
 from treegen.tables.names import folded, matched, tidied
 from treegen.tables.numbers import FEW_NUMBERS, DecimalMark, decimal_mark, is_gap, is_number, is_rare
-from treegen.tables.options import ReadOptions
-from treegen.tables.table import notice
+
+Types = list[type[pl.DataType]]
 
 _INDEX_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|---")  # as pandas and Unreal write it
 _MARK, _FILLED, _VALUE = r"^\s*(#|//|```)", r"\S", r"(?i)^[^\p{L}]*\d[^\p{L}]*$|^(true|false)$"
@@ -30,7 +30,6 @@ _MARKED_DATA = re.compile(r"#([0-9a-f]{6}|[0-9a-f]{8}|fff|(?=.*\d)[0-9a-f]{3}|\d
 class Grid:
     """Rows of cells, blank ones too. A workbook has no separator, widths or cut line."""
 
-    name: str
     frame: pl.DataFrame
     lines: Array
     separator: str = ""
@@ -38,17 +37,18 @@ class Grid:
     ends_in_mid_line: bool = False
     number_cells: Collection[int] = ()  # the columns in which a workbook stores numbers
     # Where this is only the top of a text: all of it from some line on, given the types of its columns.
-    whole: Callable[[int, list[type[pl.DataType]]], Grid] | None = None
+    whole: Callable[[int, Types], Grid] | None = None
     texts: Callable[[], pl.DataFrame] | None = None  # where `frame` holds numbers: every cell as text
 
 
-def read_grid(grid: Grid, options: ReadOptions, expected: Expected, notices: list[Diagnostic]) -> Cells:
+def read_grid(grid: Grid, source: Source) -> Cells:
+    options = source.options
     stated = max(options.header_row or 0, options.data_row or 0)
-    filled = np.flatnonzero(_having(_FILLED, grid.frame))[: stated + SEARCHED_ROWS]
+    filled = np.flatnonzero(_having(_FILLED, grid.frame, grid.lines > 0))[: stated + SEARCHED_ROWS]
     if not len(filled):
-        raise error("this table is empty", Span(grid.name))
+        raise source.error("this table is empty")
     top = list(map(Row, grid.lines[filled].tolist(), map(_tidied, grid.frame[filled].rows())))
-    header = find_header(top, grid.name, options, expected.names, notices)
+    header = find_header(top, source)
     line, names = header.rows[0]
     written = grid.widths[grid.lines == line].sum() if grid.widths is not None and line else len(names)
     names = names[: max(written, extent(names))]
@@ -57,18 +57,18 @@ def read_grid(grid: Grid, options: ReadOptions, expected: Expected, notices: lis
     typed_in = (cells for at, cells in columns if at not in grid.number_cells)
     decimal = decimal_mark(typed_in, options.decimal, grid.separator)
     if grid.whole:
-        labels = matched(expected.labels, names).values()
+        labels = matched(source.labels, names).values()
         below = zip(names, grid.frame.filter(grid.lines >= header.data_line), strict=False)
         types = [pl.String if name in labels else _parsed_as(cells, decimal) for name, cells in below]
         grid = grid.whole(header.data_line, types)
 
-    body = _Body(grid, names, header.data_line, options.last_row, notices)
-    body.skip_other_headers(header, first_rows, to_the_end=bool(options.last_row))
+    body = _Body(grid, names, header.data_line, source)
+    body.skip_other_headers(header, first_rows)
     if not options.keep_marked:
         body.skip_marked_rows()
-    body.keep_empty_rows(expected)
+    body.keep_empty_rows()
     body.skip_short_rows()
-    body.skip_overlong_rows(expected.deciding)
+    body.skip_overlong_rows()
     return body.cells(decimal)
 
 
@@ -87,40 +87,27 @@ def _tidied(cells: Iterable[object]) -> list[str]:
     return ["" if cell is None else tidied(str(cell)) for cell in cells]
 
 
-def _having(pattern: str, columns: Iterable[pl.Series]) -> Array:
-    """The rows in which some cell is a parsed number or matches. Each column is asked of fewer rows."""
-    first, *others = sorted(columns, key=lambda column: column.dtype == pl.String)
-
-    def matching(cells: pl.Series) -> Array:
-        found = cells.str.contains(pattern) if cells.dtype == pl.String else cells.is_not_null()
-        return found.fill_null(False).to_numpy(writable=True)
-
-    found = matching(first)
-    for column in others:
-        if found.all():
-            break
-        if column.null_count() < len(column):
-            rows = np.flatnonzero(~found)
-            found[rows] = matching(column.gather(rows))
-    return found
+def _having(pattern: str, columns: Iterable[pl.Series], among: Array) -> Array:
+    """Those rows in which some cell is a parsed number or matches. Each column is asked of fewer rows."""
+    left = among.copy()
+    for column in sorted(columns, key=lambda column: column.dtype == pl.String):
+        if left.any() and column.null_count() < len(column):
+            cells = column.filter(left)
+            found = cells.str.contains(pattern) if cells.dtype == pl.String else cells.is_not_null()
+            left[left] = ~found.fill_null(False).to_numpy()
+    return np.logical_and(among, ~left)
 
 
 class _Body:
     """Narrows down which rows are data."""
 
-    def __init__(
-        self, grid: Grid, names: Sequence[str], first: int, last: int | None, notices: list[Diagnostic]
-    ) -> None:
-        self.grid, self.names, self.notices, self.columns = grid, names, notices, grid.frame.get_columns()
-        self.within = (grid.lines >= first) & (grid.lines <= (last or np.inf))
-        self.filled = _having(_FILLED, self.columns)
-        self.kept = self.filled & self.within
-
-    def _place(self, row: int | np.integer) -> Span:
-        return Span(self.grid.name, int(self.grid.lines[row]))
+    def __init__(self, grid: Grid, names: Sequence[str], first: int, source: Source) -> None:
+        self.grid, self.names, self.source, self.columns = grid, names, source, grid.frame.get_columns()
+        self.within = (grid.lines >= first) & (grid.lines <= (source.options.last_row or np.inf))
+        self.kept = _having(_FILLED, self.columns, self.within)
 
     def _note(self, message: str, row: int | np.integer, hint: str = "") -> None:
-        self.notices.append(notice(message, self._place(row), hint))
+        self.source.note(message, self.grid.lines[row], hint)
 
     def _cells(self, row: int | np.integer) -> list[str]:
         return _tidied(self.grid.frame.row(int(row)))
@@ -130,32 +117,33 @@ class _Body:
             self.kept[rows] = self.within[rows] = False
             self._note(f"skipped {counted(len(rows), noun)}{why}", rows[0], hint)
 
-    def skip_other_headers(self, header: Header, first_rows: Sequence[Row], to_the_end: bool) -> None:
+    def skip_other_headers(self, header: Header, first_rows: Sequence[Row]) -> None:
         """A logger that appends to its file writes the header again. Another header starts another table."""
         known = [[folded(cell) for cell in row.cells[: extent(row.cells)]] for row in header.rows]
         typed = value_columns([row.cells for row in first_rows[:9]])
         # Where most rows stand apart, a blank line means nothing.
-        spaced = self.kept.sum() > (self.within & ~self.filled).sum() + 1
-        after_blank = np.append(False, self.within[:-1] & ~self.filled[:-1]) & spaced
+        blank = self.within & ~self.kept
+        after_blank = np.append(False, blank[:-1]) & (self.kept.sum() > blank.sum() + 1)
         after_blank[1:] |= after_blank[:-1].copy()  # a title may stand between
-        suspects = ~_having(_VALUE, self.columns) & (after_blank | bool(typed))
+        suspects = ~_having(_VALUE, self.columns, self.kept) & (after_blank | bool(typed))
         at = next((at for at, name in enumerate(self.names) if name), 0)
         if self.columns[at].dtype == pl.String:
             starts = [*self.names, *(row.cells[at] for row in header.rows)]
             suspects |= self.columns[at].str.strip_chars().is_in(starts).fill_null(False).to_numpy()
         rows, repeats = np.flatnonzero(suspects & self.kept), []
+        unheard = self._unheard_of(typed) if typed and len(rows) else np.zeros_like(blank)
 
         @cache  # a column of numbers may have a great many rows of `NA`
-        def role(written: tuple[object, ...], after_blank: bool) -> str:
+        def role(written: tuple[object, ...], signs: int) -> str:
             cells = _tidied(written)
             if [folded(cell) for cell in cells[: extent(cells)]] in known:
                 return "repeat"
-            return "header" if self._is_like_a_header(cells, typed, first_rows, after_blank) else "data"
+            return "header" if self._is_like_a_header(cells, typed, first_rows, signs) else "data"
 
         for row, written in zip(rows.tolist(), self.grid.frame[rows].iter_rows(), strict=True):
-            if (found := role(written, after_blank[row])) == "repeat":
+            if (found := role(written, int(after_blank[row] or unheard[row]))) == "repeat":
                 repeats.append(row)
-            elif found == "header" and not to_the_end and self.kept[:row].any():
+            elif found == "header" and not self.source.options.last_row and self.kept[:row].any():
                 later = np.flatnonzero(self.kept[row + 1 :])
                 below = extent(self._cells(row + 1 + later[0])) if len(later) else 0
                 if extent(written) >= below > 1 or set(self.names) == set(written):
@@ -163,25 +151,34 @@ class _Body:
                     break
         self._skip(repeats, "row", " repeating the header")
 
+    def _unheard_of(self, typed: set[int]) -> Array:
+        """The rows of words that occur nowhere else, though some column's other words recur."""
+        words = [each for each in self.columns[: len(self.names)] if each.dtype == pl.String]
+        once = pl.DataFrame([each.is_unique() for each in words])
+        recurs = any(
+            2 * each.filter(self.kept).sum() < self.kept.sum() for each in once if int(each.name) not in typed
+        )
+        return np.logical_and(once.to_numpy().all(axis=1), recurs)
+
     def _is_like_a_header(
-        self, cells: list[str], typed: set[int], first_rows: Sequence[Row], after_blank: bool
+        self, cells: list[str], typed: set[int], first_rows: Sequence[Row], signs: int
     ) -> bool:
         """It takes two signs, and no word that the first rows have as a category."""
         words = {at: cell for at, cell in enumerate(cells) if is_word(cell)}
         shared = len(set(map(folded, words.values())) & set(map(folded, self.names)))
         shared += any(word in self.names[at : at + 1] for at, word in words.items())
         other_width = not typed and extent(cells) != extent(self.names)
-        if len(typed & words.keys()) + shared + after_blank + other_width < 2 or re.match(_MARK, cells[0]):
+        if len(typed & words.keys()) + shared + signs + other_width < 2 or re.match(_MARK, cells[0]):
             return False
         above = takewhile(lambda other: other != cells, (row.cells for row in first_rows))
         recurs = any(word in other[at : at + 1] for other in above for at, word in words.items())
         return len(set(words.values())) > 1 and not recurs
 
     def _end_above(self, header: int, after_blank: bool) -> None:
-        line, place = int(self.grid.lines[header]), self._place(header)
+        line = int(self.grid.lines[header])
         if not after_blank:
             hint = f"--last-row {line - 1} reads the rows above it, and --header-row {line} those below it"
-            raise error("a second header row names other columns than the first", place, hint)
+            raise self.source.error("a second header row names other columns than the first", line, hint)
         end = header
         while self.within[end - 1] and end > 1 and sum(map(bool, self._cells(end - 1))) < 2:  # its title
             end -= 1
@@ -193,7 +190,7 @@ class _Body:
     def skip_marked_rows(self) -> None:
         """Comments, and rows that are switched off by a # or //. Colours, ranks and map tiles are data."""
         first = self.columns[0]
-        if first.dtype != pl.String or not (marked := _having(_MARK, [first]) & self.kept).any():
+        if first.dtype != pl.String or not (marked := _having(_MARK, [first], self.kept)).any():
             return
         marks = first.filter(marked).str.strip_chars()
         plain = first.filter(self.kept & ~marked).fill_null("").str.strip_chars().unique().to_list()
@@ -207,22 +204,22 @@ class _Body:
             return not is_gap(cell) and (is_plainly_off or not (are_tags or _MARKED_DATA.fullmatch(cell)))
 
         off = first.str.strip_chars().is_in(list(filter(is_off, marks.unique()))).fill_null(False).to_numpy()
-        lone = ~_having(_FILLED, self.columns[1:]) if len(self.names) > 1 else np.zeros_like(marked)
+        lone = ~_having(_FILLED, self.columns[1:], marked) & (len(self.names) > 1)
         self._skip(np.flatnonzero(marked & lone), "comment line")
         hint = "--keep-marked reads such rows as data"
         self._skip(np.flatnonzero(marked & off & ~lone), "row", " marked with # or //", hint)
 
-    def keep_empty_rows(self, expected: Expected) -> None:
+    def keep_empty_rows(self) -> None:
         """Empty rows that are data: `""`, as programs write a lone unknown, and those that are expected."""
         width, widths = len(self.names), self.grid.widths
         if width == 1:
             self.kept |= self.within & (self.columns[0].cast(pl.String) == "").fill_null(False).to_numpy()
-        if not expected.deciding or widths is None:
+        if not self.source.deciding or widths is None:
             return
         empty = np.flatnonzero(self.within & ~self.kept & (widths == width))
-        if width == 1 or not expected.empty_rows:  # spreadsheets and people leave empty rows at the end
+        if width == 1 or not self.source.empty_rows:  # spreadsheets and people leave empty rows at the end
             empty = empty[empty < np.flatnonzero(self.kept).max(initial=0)]
-        if expected.empty_rows:
+        if self.source.empty_rows:
             self.kept[empty] = True
         else:
             self._skip(empty, "empty row", ", so later results move up", "write ? in a row of unknowns")
@@ -236,8 +233,7 @@ class _Body:
         habit = len(short) > 1 and not is_rare(len(short), count - len(short))
         may_be_cut = grid.ends_in_mid_line and self.kept[-1] and count > 1
         if may_be_cut and (self._ends_in_half_a_word(width) or (grid.widths[-1] < width and not habit)):
-            self.kept[-1] = False
-            self._note(CUT_SHORT, -1)
+            self._skip([-1], "row", ": the last line is cut short")
         if len(short := short[self.kept[short]]):
             message = f"{counted(len(short), 'row has', 'rows have')} fewer cells than the header's {width}"
             self._note(f"{message}, so the last columns are unknown there", short[0])
@@ -254,10 +250,9 @@ class _Body:
         cut = endings.filter(endings.str.contains(r"^[\p{Ll}\p{Lo}]"))
         return bool(cut.is_duplicated().any()) and not (endings == "").any()
 
-    def skip_overlong_rows(self, deciding: bool) -> None:
+    def skip_overlong_rows(self) -> None:
         width, separator = len(self.names), self.grid.separator
-        beyond = self.columns[width:]
-        if not beyond or not len(rows := np.flatnonzero(_having(_FILLED, beyond) & self.kept)):
+        if not len(rows := np.flatnonzero(_having(_FILLED, self.columns[width:], self.kept))):
             return
         message = f"{counted(len(rows), 'row has', 'rows have')} more cells than the header's {width}"
         hint = f"put quotes round a cell that holds {separator!r}, name every column, or pass --separator"
@@ -266,8 +261,8 @@ class _Body:
         if separator == "," and len(split) >= extent(cells) - width:
             message += ", probably because decimal commas have split some numbers in two"
             hint = "write numbers with a point (in C#, CultureInfo.InvariantCulture), or put ; between cells"
-        if deciding or not is_rare(len(rows), int(self.kept.sum()) - len(rows)):
-            raise error(message, self._place(rows[0]), hint)
+        if self.source.deciding or not is_rare(len(rows), int(self.kept.sum()) - len(rows)):
+            raise self.source.error(message, self.grid.lines[rows[0]], hint)
         self.kept[rows] = False
         self._note(f"{message}: skipped", rows[0], hint)
 
@@ -285,6 +280,8 @@ class _Body:
                 name = name if at else name.removeprefix("# ")  # as numpy's savetxt writes it
                 mark = beside_numbers if at in grid.number_cells else decimal
                 columns.append(text_column(name, cells, mark, partial(lambda at: spelled()[:, at], at)))
-            elif (filled := _having(_FILLED, [cells])).any() and (at or not cells.is_unique().all()):
+            elif (filled := _having(_FILLED, [cells], rows >= 0)).any() and (
+                at or not cells.is_unique().all()
+            ):
                 self._note(f"left out column {at + 1}, which has values but no name", rows[filled.argmax()])
-        return Cells(grid.name, len(rows), columns, lambda row: int(grid.lines[rows[row]]))
+        return Cells(self.source.name, len(rows), columns, lambda row: int(grid.lines[rows[row]]))

@@ -1,15 +1,14 @@
 """Finds the header among a sheet's first rows, below any title and above any rows of units or types."""
 
 import re
-from collections.abc import Collection, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import filterfalse, islice, pairwise
 from typing import NamedTuple
 
-from treegen.diagnostics import Diagnostic, Span, counted, error, listing
+from treegen.diagnostics import counted, listing
+from treegen.tables.cells import Source
 from treegen.tables.names import matched
 from treegen.tables.numbers import BOOLS, TIME, is_gap, is_number
-from treegen.tables.options import ReadOptions
-from treegen.tables.table import notice
 
 SEARCHED_ROWS = 50
 
@@ -27,28 +26,26 @@ class Header(NamedTuple):
     data_line: int
 
 
-def find_header(
-    rows: Sequence[Row], file: str, options: ReadOptions, wanted: Collection[str], notices: list[Diagnostic]
-) -> Header:
-    """`rows` are those that are not blank. Of several header rows, that with the `wanted` names is taken."""
-    sheet, lines = _Sheet(rows), [row.line for row in rows]
+def find_header(rows: Sequence[Row], source: Source) -> Header:
+    """`rows` are those that are not blank. Of several header rows, that with the wanted names is taken."""
+    sheet, lines, options = _Sheet(rows), [row.line for row in rows], source.options
     if options.no_header:
         start = options.data_row or 1
         width = max((extent(row.cells) for row in rows if row.line >= start), default=1)
         return Header([Row(0, [f"column_{at + 1}" for at in range(width)])], start)
     if options.header_row and options.header_row not in lines:
-        raise error(f"--header-row names line {options.header_row}, which holds no cells", Span(file))
-    at = lines.index(options.header_row) if options.header_row else _chosen(sheet, lines, file, wanted)
+        raise source.error(f"--header-row names line {options.header_row}, which holds no cells")
+    at = lines.index(options.header_row) if options.header_row else _chosen(sheet, lines, source)
     if options.data_row and options.data_row <= lines[at]:
-        raise error(f"--data-row must come after the header, which is line {lines[at]}", Span(file))
+        raise source.error(f"--data-row must come after the header, which is line {lines[at]}")
     start = options.data_row or lines[sheet.data_after(at) - 1] + 1
     if at and not options.header_row:
         message = f"took this line as the header, and skipped {counted(at, 'line')} above it"
-        notices.append(notice(message, Span(file, lines[at]), "--header-row picks another"))
+        source.note(message, lines[at], "--header-row picks another")
     if more := [line for line in lines[at + 1 :] if line < start]:
         what = "a second header row" if len(more) == 1 else f"more header rows (lines {listing(more)})"
         hint = f"--header-row {more[0]} takes the names from it, and --data-row {more[0]} reads it as data"
-        notices.append(notice(f"skipped {what}", Span(file, more[0]), hint))
+        source.note(f"skipped {what}", more[0], hint)
     return Header(rows[at : at + 1 + len(more)], start)
 
 
@@ -126,27 +123,28 @@ class _Sheet:
         )
 
 
-def _chosen(sheet: _Sheet, lines: Sequence[int], file: str, wanted: Collection[str]) -> int:
+def _chosen(sheet: _Sheet, lines: Sequence[int], source: Source) -> int:
     position = sheet.likeliest_header()
     data = sheet.data_after(position)
     # A title can be as wide as the header, but a blank line below it gives it away.
     spaced = [at for at in range(position + 1, min(data + 1, len(lines))) if lines[at] > lines[at - 1] + 1]
     if spaced and spaced[-1] < data:
         position = spaced[-1]
-    named = [len(matched([*wanted, "##var"], row)) for row in sheet.rows[:data]]  # Luban's mark for names
+    # ##var is Luban's mark for the names.
+    named = [len(matched([*source.names, "##var"], row)) for row in sheet.rows[:data]]
     best = named.index(max(named))
     if named[best] > named[position] or (named[best] and best < position and sheet.is_data(best + 1)):
         return best
     if not named[position] and sheet.is_data(position) and not _counts_up(sheet.rows[position]):
         line = lines[position]
         hint = f"--no-header calls the columns column_1 and so on. For names, pass --header-row {line}"
-        raise error("this table has no header: its first row looks like data", Span(file, line), hint)
+        raise source.error("this table has no header: its first row looks like data", line, hint)
     return position
 
 
 def value_columns(rows: Sequence[Sequence[str]]) -> set[int]:
     """The columns of numbers or bools."""
-    known = ([cell for cell in column if not is_gap(cell)][:9] for column in zip(*rows, strict=True))
+    known = (list(islice(filterfalse(is_gap, column), 9)) for column in zip(*rows, strict=True))
     return {at for at, cells in enumerate(known) if 2 * sum(map(is_value, cells)) > len(cells)}
 
 
@@ -160,7 +158,7 @@ def is_word(cell: str) -> bool:
 
 
 def _names_types(row: Sequence[str]) -> bool:
-    types = sum(bool(_TYPE.fullmatch(cell)) for cell in row)
+    types = sum(map(bool, map(_TYPE.fullmatch, row)))
     return types > max(1, sum(map(bool, row)) / 2) and not any(map(is_value, row))
 
 

@@ -16,10 +16,10 @@ from treegen.arrays import Array
 from treegen.diagnostics import TreegenError, counted, did_you_mean, error, listing
 from treegen.ir.limits import MAX_LIST_ITEMS
 from treegen.tables.arrays import flattened, read_arrays
+from treegen.tables.cells import Source
 from treegen.tables.column_types import ColumnReader
 from treegen.tables.names import matched
 from treegen.tables.numbers import is_gap
-from treegen.tables.options import ReadOptions
 from treegen.tables.table import Column, Table
 from treegen.tables.texts import quoted
 
@@ -90,7 +90,7 @@ def read_items(
         (f"{column.name}.{field.name}", [item[at] for item in items]) for at, field in enumerate(fields)
     )
     columns, notices = {}, []
-    for field, raw in zip(fields, read_arrays(values, table.name, ReadOptions()).columns, strict=True):
+    for field, raw in zip(fields, read_arrays(values, Source(table.name)).columns, strict=True):
         reader = ColumnReader(raw.name, [raw], owners.place, match_case=True)
         columns[field.name] = (
             reader.inferred(wants_numbers=True) if field.type in ir.NUMERIC else reader.labels()

@@ -116,7 +116,7 @@ def read_numbers(cells: Texts, decimal: DecimalMark) -> Numbers:
         if decimal.commas == "lists" and few:
             readings = [{} if listed else each for each, listed in zip(readings, lists, strict=True)]
         elif decimal.commas == "lists" or (few and _may_be_list(readings, lists)):
-            return Numbers("float", cells.spread(np.zeros(len(lists)), np.nan), None, _only(cells, lists))
+            return Numbers("float", cells.spread(np.zeros(len(lists)), np.nan), None, cells.only(lists))
     marks = {mark for each in readings if len(each) == 1 for mark in each} | set(decimal.mark)
     unclear = [len(set(each.values())) > 1 for each in readings]
     if not marks and not decimal.doubt_points:
@@ -127,8 +127,8 @@ def read_numbers(cells: Texts, decimal: DecimalMark) -> Numbers:
     return Numbers(
         "int" if all(each.whole for each in chosen if each) else "float",
         cells.spread([each.value if each else np.nan for each in chosen], np.nan),
-        _only(cells, words),
-        _only(cells, unclear) if len(marks) != 1 else None,
+        cells.only(words),
+        cells.only(unclear) if len(marks) != 1 else None,
     )
 
 
@@ -136,15 +136,6 @@ def _may_be_list(readings: Sequence[dict[str, _Reading]], lists: Sequence[bool])
     """Whether a column's only fractions are cells such as `14,15`, which cannot be thousands."""
     fractions = [bool(each) and not any(reading.whole for reading in each.values()) for each in readings]
     return any(fractions) and all(compress(lists, fractions))
-
-
-def _only(cells: Texts, wanted: list[bool]) -> Texts | None:
-    if not any(wanted):
-        return None
-    if all(wanted):
-        return cells
-    positions = np.where(wanted, np.cumsum(wanted) - 1, -1)
-    return Texts(cells.spread(positions, -1, np.int32), tuple(compress(cells.texts, wanted)))
 
 
 def _readings(text: str, marks: str) -> dict[str, _Reading]:

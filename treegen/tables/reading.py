@@ -1,5 +1,6 @@
 """Reads any source into a Table: picks the columns that the caller needs, and has each one typed."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -12,14 +13,14 @@ from treegen import ir
 from treegen.arrays import Array
 from treegen.diagnostics import Diagnostic, Span, TreegenError, error, listing
 from treegen.tables.binding import columns_for, values_read
-from treegen.tables.cells import Cells, Expected, RawColumn
+from treegen.tables.cells import Cells, RawColumn, Source
 from treegen.tables.column_types import ColumnReader
 from treegen.tables.lists import holds_lists
 from treegen.tables.names import column_named, grouped, matched, nearest_column, squeezed
 from treegen.tables.numbers import DecimalMark
 from treegen.tables.options import ReadOptions
 from treegen.tables.sources import read_sources
-from treegen.tables.table import DT_COLUMN, MAX_COLUMNS, RUN_COLUMN, Column, Origin, Table, notice
+from treegen.tables.table import DT_COLUMN, MAX_COLUMNS, RUN_COLUMN, Column, Table, notice
 from treegen.tables.texts import Texts
 from treegen.tables.vectors import split_vectors
 
@@ -61,9 +62,11 @@ def read_table(
     labels += [value.name for value in values if not _is_numeric(value)]
     deciding = bool(brains) and not targets  # so the results must line up with the rows
     empty_rows = deciding and bool(inputs) and all(getattr(value, "optional", True) for value in inputs)
-    sources = read_sources(source, options, Expected(names, labels, deciding, empty_rows))
-    notices = [each for cells in sources for each in cells.notices]
+    notices: list[Diagnostic] = []
     try:
+        sources = read_sources(
+            source, Source("<data>", options, names, labels, deciding, empty_rows, notices)
+        )
         needed = [*names, *also, *(value.name for value in values)] if brains else None
         sources = [_with_parts(each, names + enums, needed) for each in sources]
         assembly = _Assembly(sources, options, brains, notices)
@@ -119,8 +122,7 @@ class _Assembly:
     ) -> None:
         self.sources, self.brains, self.percent, self.notices = sources, brains, options.percent, notices
         self.name = listing(dict.fromkeys(cells.name for cells in sources), 3)
-        *starts, self.size = accumulate((cells.size for cells in sources), initial=0)
-        self.origin = Origin(tuple(c.name for c in sources), tuple(starts), tuple(c.line for c in sources))
+        *self.starts, self.size = accumulate((cells.size for cells in sources), initial=0)
         self.named = [grouped(cells.columns, lambda raw: raw.name) for cells in sources]
         self.names = list(self.named[0])
         for columns in self.named[1:]:
@@ -153,7 +155,7 @@ class _Assembly:
             is_label = reader.name in labels and reader.name not in numeric
             return reader.labels() if is_label else reader.inferred(reader.name in numeric)
 
-        table = Table(self.name, self.size, {}, *self._timelines(dropped), origin=self.origin)
+        table = Table(self.name, self.size, {}, *self._timelines(dropped), locate=self._locate)
         first = {name: self._reader(name, table, is_target=not self.brains) for name in used if name in aims}
         table = replace(table, columns={name: read(reader) for name, reader in first.items()})
         # Rows with no target are skipped before the rest is typed, unless they pass time or get a decision.
@@ -170,6 +172,10 @@ class _Assembly:
         columns = {name: typed[name] for name in used if name not in lists}
         return replace(table, columns=columns, lists=lists, extras=extras)
 
+    def _locate(self, row: int) -> Span:
+        at = bisect_right(self.starts, row) - 1
+        return self.sources[at].place(row - self.starts[at])
+
     def _reader(
         self, name: str, table: Table, is_target: bool = False, may_lack: bool = False
     ) -> ColumnReader:
@@ -180,8 +186,7 @@ class _Assembly:
                 hint = nearest_column(name, self.named[at]) + "\nor leave it out with --drop"
                 raise error(message, Span(cells.name), hint)
             parts.append(raw or _blank(name, cells.size))
-        rows = table.origin.rows if table.origin else None
-        return ColumnReader(name, parts, table.place, self.match_case, self.percent, rows, is_target)
+        return ColumnReader(name, parts, table.place, self.match_case, self.percent, table.rows, is_target)
 
     def _raw(self, source: int, name: str) -> RawColumn | None:
         if name not in self.spellings[source]:
@@ -219,9 +224,8 @@ def _blank(name: str, size: int) -> RawColumn:
 
 
 def _seconds(raw: RawColumn, cells: Cells, notices: list[Diagnostic]) -> Array:
-    place = Origin((cells.name,), (0,), (cells.line,)).place
-    reader = ColumnReader(raw.name, [raw], place, match_case=True, notices=notices)
+    reader = ColumnReader(raw.name, [raw], cells.place, match_case=True, notices=notices)
     column = reader.inferred(wants_numbers=True)
     if column.kind == "category":
-        raise error(f"column '{raw.name}' must hold seconds as numbers", place(0))
+        raise error(f"column '{raw.name}' must hold seconds as numbers", cells.place(0))
     return column.values

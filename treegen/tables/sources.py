@@ -12,10 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from treegen.diagnostics import Diagnostic, Span, TreegenError, error
-from treegen.tables.arrays import IN_MEMORY, is_column, read_arrays, read_records
-from treegen.tables.cells import Cells, Expected
-from treegen.tables.options import ReadOptions
+from treegen.diagnostics import Span, error
+from treegen.tables.arrays import read_arrays, read_records
+from treegen.tables.cells import Cells, Source
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON_START = re.compile(rb'\s*(\[\s*(null\s*,\s*)?)?\{\s*"')
@@ -28,39 +27,38 @@ class FileBytes:
     data: bytes
 
 
-def read_sources(source: Any, options: ReadOptions, expected: Expected) -> list[Cells]:
-    if not isinstance(source, list | tuple):
-        return [_read_source(source, options, expected)]
-    if not source:
+def read_sources(given: Any, source: Source) -> list[Cells]:
+    if not isinstance(given, list | tuple):
+        return [_read_source(given, source)]
+    if not given:
         raise error("no table was given")
-    if isinstance(source[0], Mapping) and not all(map(is_column, source[0].values())):
-        return [read_records(source, IN_MEMORY, options)]
-    return [_read_source(each, options, expected) for each in source]
+    if isinstance(given[0], Mapping) and not all(map(_is_column, given[0].values())):
+        return [read_records(given, source)]
+    return [_read_source(each, source) for each in given]
 
 
-def _read_source(source: Any, options: ReadOptions, expected: Expected) -> Cells:
-    if isinstance(source, str | os.PathLike | FileBytes):
-        notices: list[Diagnostic] = []
-        try:
-            cells = _read_file(
-                source if isinstance(source, FileBytes) else _loaded(os.fspath(source)),
-                options,
-                expected,
-                notices,
-            )
-        except TreegenError as failure:  # what was skipped or guessed may be the cause
-            raise TreegenError(*notices, *failure.diagnostics) from None
-        return replace(cells, notices=notices)
-    if isinstance(source, Mapping) or (hasattr(source, "iloc") and source.ndim == 2):
-        return read_arrays(source.items(), IN_MEMORY, options)
-    if isinstance(source, np.ndarray) and source.dtype.names:
-        return read_arrays(((name, source[name]) for name in source.dtype.names), IN_MEMORY, options)
-    if (polars := sys.modules.get("polars")) and isinstance(source, polars.DataFrame | polars.LazyFrame):
+def _is_column(values: Any) -> bool:
+    """Whether a dict's value is a column, and not one row's cell or list of records."""
+    if isinstance(values, list | tuple):
+        return bool(values) and not isinstance(values[0], Mapping)
+    return np.ndim(values) > 0
+
+
+def _read_source(given: Any, source: Source) -> Cells:
+    if isinstance(given, str | os.PathLike):
+        given = _loaded(os.fspath(given))
+    if isinstance(given, FileBytes):
+        return _read_file(given.data, replace(source, name=given.name))
+    if isinstance(given, Mapping) or (hasattr(given, "iloc") and given.ndim == 2):
+        return read_arrays(given.items(), source)
+    if isinstance(given, np.ndarray) and given.dtype.names:
+        return read_arrays(((name, given[name]) for name in given.dtype.names), source)
+    if (polars := sys.modules.get("polars")) and isinstance(given, polars.DataFrame | polars.LazyFrame):
         from treegen.tables.frames import read_frame
 
-        return read_frame(source.lazy().collect(), IN_MEMORY, options)
+        return read_frame(given.lazy().collect(), source)
     hint = "pass a path, a pandas or polars frame, or a dict of columns by name"
-    raise error(f"cannot read a table from a value of type {type(source).__name__}", hint=hint)
+    raise error(f"cannot read a table from a value of type {type(given).__name__}", hint=hint)
 
 
 def _loaded(path: str) -> FileBytes:
@@ -71,27 +69,25 @@ def _loaded(path: str) -> FileBytes:
         raise error(f"cannot read this file: {failure.strerror}", Span(name)) from None
 
 
-def _read_file(file: FileBytes, options: ReadOptions, expected: Expected, notices: list[Diagnostic]) -> Cells:
-    name, data = file.name, file.data
+def _read_file(data: bytes, source: Source) -> Cells:
     load_polars()
     from treegen.tables import arff, decoding, delimited, documents, frames, grid
 
     if data.startswith(b"PAR1") and 0 in data[:64]:
-        return frames.read_parquet(data, name, options)
+        return frames.read_parquet(data, source)
     if data.startswith(_WORKBOOK_STARTS):
         from treegen.tables.workbooks import split_workbook
 
-        sheet = split_workbook(data, name, options, expected.names, notices)
-        return grid.read_grid(sheet, options, expected, notices)
-    text = decoding.as_utf8(data, name, options.encoding, notices)
+        return grid.read_grid(split_workbook(data, source), source)
+    text = decoding.as_utf8(data, source)
     try:
-        if _JSON_START.match(text) or name.lower().endswith((".jsonl", ".ndjson", ".json")):
-            return documents.read_json(text, name, options, expected.names, notices)
+        if _JSON_START.match(text) or source.name.lower().endswith((".jsonl", ".ndjson", ".json")):
+            return documents.read_json(text, source)
         if _ARFF_START.match(text):
-            return arff.read_arff(text.decode(), name, options, expected, notices)
-        return grid.read_grid(delimited.split_text(text, name, options), options, expected, notices)
+            return arff.read_arff(text.decode(), source)
+        return grid.read_grid(delimited.split_text(text, source), source)
     except UnicodeDecodeError:
-        raise decoding.undecodable(text, name, "utf-8") from None
+        raise decoding.undecodable(text, source, "utf-8") from None
 
 
 def load_polars() -> None:

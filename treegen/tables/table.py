@@ -64,22 +64,6 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Origin:
-    """Where rows came from. The rows of all sources are counted together, from 0."""
-
-    files: tuple[str, ...]
-    starts: tuple[int, ...]
-    lines: tuple[Callable[[int], int] | None, ...]  # a row's line in each file; None for data in memory
-    rows: Array | None = None  # those that are left, where some were taken
-
-    def place(self, row: int) -> Span:
-        row = int(row if self.rows is None else self.rows[row])
-        source = int(np.searchsorted(self.starts, row, side="right")) - 1
-        file, line, row = self.files[source], self.lines[source], row - self.starts[source]
-        return Span(file, line(row)) if line else Span(f"{file}[{row}]")
-
-
-@dataclass(frozen=True)
 class Table:
     name: str  # for messages
     size: int
@@ -87,7 +71,8 @@ class Table:
     runs: Array | None = None  # each row's timeline, numbered from 0 in order of first appearance
     dt: Array | None = None
     notices: tuple[Diagnostic, ...] = ()
-    origin: Origin | None = None
+    locate: Callable[[int], Span] | None = None  # the place of a row as it was read
+    rows: Array | None = None  # those that are left, where some were taken
     lists: dict[str, Column] = field(default_factory=dict)  # the columns whose cells are lists of records
     extras: dict[str, Column] = field(default_factory=dict)  # a recording's other columns that start with _
 
@@ -100,12 +85,12 @@ class Table:
 
     def place(self, row: int) -> Span:
         """The file and line of a row, which counts from 0."""
-        return self._origin().place(row)
+        row = int(row if self.rows is None else self.rows[row])
+        return self.locate(row) if self.locate else Span(f"{self.name}[{row}]")
 
     def take(self, rows: Array) -> Table:
         """Some rows, by position or by mask. Runs keep their numbers, and so their seeds."""
         rows = np.flatnonzero(rows) if rows.dtype == np.bool_ else rows
-        origin = self._origin()
         return replace(
             self,
             size=len(rows),
@@ -114,7 +99,7 @@ class Table:
             extras={name: column.take(rows) for name, column in self.extras.items()},
             runs=None if self.runs is None else self.runs[rows],
             dt=None if self.dt is None else self.dt[rows],
-            origin=replace(origin, rows=rows if origin.rows is None else origin.rows[rows]),
+            rows=rows if self.rows is None else self.rows[rows],
         )
 
     def labelled(self, target: str) -> Table:
@@ -130,9 +115,6 @@ class Table:
         message = f"skipped {counted(int(gaps.sum()), 'row')} with no '{column.name}'"
         skipped = notice(message, self.place(int(gaps.argmax())))
         return replace(self.take(~gaps), notices=(*self.notices, skipped))
-
-    def _origin(self) -> Origin:
-        return self.origin or Origin((self.name,), (0,), (None,))
 
 
 def find_column(name: str, names: Collection[str]) -> str | None:

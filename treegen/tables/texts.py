@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, count
+from itertools import accumulate, compress, count
 from typing import Any
 
 import numpy as np
@@ -40,9 +40,13 @@ class Texts:
     def renamed(self, rename: Callable[[str], str | None]) -> Texts:
         """Texts that get the same name become one, and those that get None become empty."""
         names = tuple(map(rename, self.texts))
-        if names == self.texts:
-            return self
-        return texts_by_code(self.codes, names)
+        return self if names == self.texts else texts_by_code(self.codes, names)
+
+    def only(self, wanted: Sequence[bool]) -> Texts | None:
+        """Some of the texts, with the other cells empty, or None if there are none."""
+        if not any(wanted):
+            return None
+        return self.renamed({text: text for text in compress(self.texts, wanted)}.get)
 
     def compacted(self) -> Texts:
         """Only the texts that some row has, in order of first appearance."""
@@ -67,10 +71,6 @@ class Texts:
 
 def texts_of(cells: Iterable[str | None]) -> Texts:
     codes, distinct = factorized(list(cells))
-    if None in distinct:
-        gap = distinct.index(None)
-        codes = np.where(codes == gap, -1, codes - (codes > gap))
-        del distinct[gap]
     return Texts(codes, tuple(distinct))
 
 
@@ -81,9 +81,9 @@ def texts_by_code(codes: Array, texts: Iterable[str | None]) -> Texts:
 
 
 def factorized(cells: Sequence[Hashable]) -> tuple[Array, list[Any]]:
-    """Each cell's position among the distinct cells, and those."""
-    positions: defaultdict[Hashable, int] = defaultdict(count().__next__)
-    return np.fromiter(map(positions.__getitem__, cells), np.int32, len(cells)), list(positions)
+    """Each cell's position among the distinct cells, or -1 for None, and those."""
+    positions: defaultdict[Hashable, int] = defaultdict(count().__next__, {None: -1})
+    return np.fromiter(map(positions.__getitem__, cells), np.int32, len(cells)), list(positions)[1:]
 
 
 def joined(parts: Sequence[Texts]) -> Texts:

@@ -11,6 +11,8 @@ from treegen.tables.sources import load_polars
 
 _VECTOR = r"^\s*(?:\w*[(\[<{](.*)[)\]>}]|(\w+=.*))\s*$"
 _PART_NAME, _PART = r'"?([A-Za-z]\w*)"?\s*[=:]', r"[^\s,;]+"
+_OPEN, _NUMBER, _CLOSE = r"(?:[[:word:]]*[(\[<{])", r"([^ \t\n,;=:)\]>}]+)", r"[)\]>}]"
+_GAP = "[[:space:],;]"
 _DECIMAL_COMMAS = r"\d,\d+([,;]? |;)|([,;]? |;)(\w+=)?-?\d+,\d"
 _NAMED_AXES = re.compile(r"(.*?) *\((\w+(?: *, *\w+)+)\)")  # a header such as `Position (x,y,z)`
 _FIRST_TEXTS = 5
@@ -31,12 +33,14 @@ def split_vectors(raw: RawColumn) -> list[RawColumn]:
 
     size, names = len(_parts(first)), re.findall(_PART_NAME, first)
     texts = pl.Series(cells.texts, dtype=pl.String)
-    inside = texts.str.extract(_VECTOR, 1).fill_null(texts.str.extract(_VECTOR, 2))
-    if inside.str.contains(_DECIMAL_COMMAS).any():
-        inside = inside.str.replace_all(r"(\d),(\d)", "$1.$2")
-    parts = inside.str.replace_all(_PART_NAME, " ").str.extract_all(_PART)
-    named = inside.str.extract_all(_PART_NAME).list.join("").str.replace_all(r"\W", "") == "".join(names)
-    fits = (named & (parts.list.len() == size)).fill_null(False)
+    pointed = (
+        texts.str.replace_all(r"(\d),(\d)", "$1.$2") if texts.str.contains(_DECIMAL_COMMAS).any() else texts
+    )
+    each = [f'"?{name}"? *[=:] *{_NUMBER}' for name in names] or [_NUMBER] * size
+    brackets = "?" if names else ""
+    shape = f"^{_OPEN}{brackets}{_GAP}*{f'{_GAP}+'.join(each)}{_GAP}*{_CLOSE}{brackets}$"
+    parts = pointed.str.strip_chars().str.extract_groups(shape).struct.unnest()
+    fits = parts.to_series().is_not_null()
     counts = cells.counts()
     odd = sum(counts[at] for at in (~fits).arg_true() if not is_gap(cells.texts[at]))
     if odd and not is_rare(odd, counts[fits.to_numpy()].sum()):
@@ -48,7 +52,7 @@ def split_vectors(raw: RawColumn) -> list[RawColumn]:
         axes = list("rgba" if first.lstrip().upper().startswith(("RGB", "COLOR")) else "xyzw")
     rows = pl.Series(cells.codes).replace(-1, None)
     # A cell that is no such vector stands in each part, which reports it as a stray.
-    columns = (parts.list.get(at, null_on_oob=True).zip_with(fits, texts).gather(rows) for at in range(size))
+    columns = (part.fill_null(texts).gather(rows) for part in parts)
     labels = (f"{stem}_{axis}".lstrip() for axis in axes or range(size))
     return [text_column(*each, DecimalMark(".", stated=True)) for each in zip(labels, columns, strict=False)]
 

@@ -2,7 +2,6 @@
 
 import io
 import re
-from collections.abc import Collection
 from contextlib import suppress
 from datetime import timedelta
 from typing import Any
@@ -12,33 +11,31 @@ import numpy as np
 import polars as pl
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from treegen.diagnostics import Diagnostic, Span, counted, did_you_mean, error, listing
+from treegen.diagnostics import Span, counted, did_you_mean, listing
 from treegen.ir.numbers import LARGEST_EXACT_INT
+from treegen.tables.cells import Source
 from treegen.tables.grid import Grid
 from treegen.tables.header import SEARCHED_ROWS
 from treegen.tables.names import matched
-from treegen.tables.options import ReadOptions
 from treegen.tables.table import notice
 
 _FORMULA = re.compile(rb'<c r="([A-Z]+)(\d+)"([^>]*)><f\b(?:[^>]*/>|[^<]*</f>)(?:<v>([^<]*))?')
 
 
-def split_workbook(
-    data: bytes, name: str, options: ReadOptions, wanted: Collection[str], notices: list[Diagnostic]
-) -> Grid:
+def split_workbook(data: bytes, source: Source) -> Grid:
     has_merges = b"opendocument" not in data[:100]  # calamine cannot list those of an .ods file
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheet = _chosen_sheet(book, name, options.sheet, wanted, has_merges, notices)
+        sheet = _chosen_sheet(book, source, has_merges)
         rows: list[list[Any]] = sheet.to_python(skip_empty_area=False) if sheet.height else []
     except CalamineError:
         hint = "it may be damaged, locked with a password, or past the limit of 100 million cells"
-        raise error("cannot read this file as a workbook", Span(name), hint) from None
+        raise source.error("cannot read this file as a workbook", hint=hint) from None
     if unsaved := _unsaved_formulas(data, book.sheet_names.index(sheet.name)):
         formulas = counted(len(unsaved), "formula has", "formulas have")
         message = f"{formulas} no saved result, and will be read as unknown"
         hint = "open the workbook in a spreadsheet program, and save it"
-        notices.append(notice(message, Span(name, unsaved[0][0] + 1, unsaved[0][1] + 1), hint))
+        source.notices.append(notice(message, Span(source.name, unsaved[0][0] + 1, unsaved[0][1] + 1), hint))
     for top, left in unsaved:
         if top < len(rows) and left < len(rows[top]):
             rows[top][left] = ""
@@ -46,46 +43,37 @@ def split_workbook(
     for (top, left), (bottom, _) in (has_merges and sheet.merged_cell_ranges) or ():
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
-    if not rows:
-        raise error("this table is empty", Span(name))
-    columns, mark = list(zip(*rows, strict=True)), options.decimal or "."
+    columns, mark = list(zip(*rows, strict=True)), source.options.decimal or "."
     texts = [
         pl.Series(str(at), [_text(c, mark) for c in cells], pl.String) for at, cells in enumerate(columns)
     ]
     numeric = {at for at, cells in enumerate(columns) if float in map(type, cells)}
-    return Grid(name, pl.DataFrame(texts), np.arange(len(rows)) + 1, number_cells=numeric)
+    return Grid(pl.DataFrame(texts), np.arange(len(rows)) + 1, number_cells=numeric)
 
 
-def _chosen_sheet(
-    book: CalamineWorkbook,
-    file: str,
-    named: str | int | None,
-    wanted: Collection[str],
-    merges: bool,
-    notices: list[Diagnostic],
-) -> CalamineSheet:
-    """Unless it is named, the first visible sheet with a `wanted` name, or else the first with cells."""
+def _chosen_sheet(book: CalamineWorkbook, source: Source, merges: bool) -> CalamineSheet:
+    """Unless it is named, the first visible sheet with a wanted name, or else the first with cells."""
     sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-    if named is not None:
+    if (named := source.options.sheet) is not None:
         names = [each.name for each in sheets]
         by_name = matched([named], names).get(named) if isinstance(named, str) else None
         if not (name := by_name or {str(at): name for at, name in enumerate(names, 1)}.get(str(named))):
             hint = did_you_mean(str(named), names) or f"the sheets are {listing(names)}"
-            raise error(f"there is no sheet '{named}'", Span(file), hint)
+            raise source.error(f"there is no sheet '{named}'", hint=hint)
         return book.get_sheet_by_name(name, load_merged_cells=merges)
     visible, chosen = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible], None
     for sheet in (book.get_sheet_by_name(name, load_merged_cells=merges) for name in visible):
         if sheet.height:
             chosen = chosen or sheet
             top = {str(cell) for row in sheet.to_python(nrows=SEARCHED_ROWS) for cell in row}
-            if not wanted or matched(wanted, top):
+            if not source.names or matched(source.names, top):
                 chosen = sheet
                 break
     if chosen is None:
-        raise error("this workbook is empty", Span(file))
+        raise source.error("this workbook is empty")
     if others := [name for name in visible if name != chosen.name]:
         hint = f"--sheet picks another: {listing(others)}"
-        notices.append(notice(f"read the sheet '{chosen.name}'", Span(file), hint))
+        source.note(f"read the sheet '{chosen.name}'", hint=hint)
     return chosen
 
 
@@ -95,9 +83,8 @@ def _unsaved_formulas(data: bytes, sheet: int) -> list[tuple[int, int]]:
     with suppress(BadZipFile, KeyError), ZipFile(io.BytesIO(data)) as files:
         xml = files.read(f"xl/worksheets/sheet{sheet + 1}.xml")
         formulas = _FORMULA.findall(xml) if b"</f>" in xml else []
-        zeros = all(each[3] == b"0" for each in formulas) and b"fullCalcOnLoad" in files.read(
-            "xl/workbook.xml"
-        )
+        recomputes = b"fullCalcOnLoad" in files.read("xl/workbook.xml")
+        zeros = recomputes and all(each[3] == b"0" for each in formulas)
         return [
             (int(row) - 1, sum((letter - 64) * 26**at for at, letter in enumerate(reversed(column))) - 1)
             for column, row, attributes, value in formulas
