@@ -12,7 +12,10 @@ from tests.parity.agreement import BATCHES, agreed
 from tests.strategies import brains, random_brain
 from treegen import ir, targets
 from treegen.ir.validation import problems, type_mistake
+from treegen.targets.cpp.dialect import Cpp
 from treegen.targets.csharp.dialect import CSharp
+from treegen.targets.js.dialect import JavaScript
+from treegen.targets.lua.dialect import Lua
 from treegen.verify.exchange import RULE
 from treegen.verify.probes import make_probes
 
@@ -23,7 +26,6 @@ CRAMPED = {
     "emitter.planning._DEEPEST": 4,
     "emitter.planning._LONGEST_CHAIN": 2,
     "emitter.planning._MOST_OPERANDS": 2,
-    "emitter.planning._LARGEST_EXPRESSION": 8,
     "emitter.sharing._MOST_PASSED": 1,
     "csharp.batch._FEWEST_SPLITS": 1,
 }
@@ -56,7 +58,11 @@ def test_seeded_brains_agree(batch, toolchain, monkeypatch):
                 for name, size in CRAMPED.items():
                     module, _, constant = name.rpartition(".")
                     patch.setattr(import_module(f"treegen.targets.{module}"), constant, size)
-                patch.setattr(CSharp, "TRAITS", CSharp.TRAITS._replace(largest_procedure=8))
+                for dialect in (CSharp, Cpp, JavaScript, Lua):
+                    traits = dialect.TRAITS._replace(largest_procedure=8, largest_expression=8)
+                    patch.setattr(
+                        dialect, "TRAITS", traits._replace(most_locals=3) if dialect is Lua else traits
+                    )
             return roomy(target, brain, options)
 
     monkeypatch.setattr(targets, "render", render)

@@ -94,7 +94,7 @@ def share(program: core.Program, plan: Plan, traits: Traits) -> Sharing:
     framed: _Slots = {}
 
     def may_frame(slot: core.Slot) -> bool:
-        return slot not in WHOLES and not (traits.is_typed and slot.home != "local")
+        return slot not in WHOLES and (slot.home == "local" or (slot.home == "input" and not traits.is_typed))
 
     def needs() -> dict[_Uses, _Slots]:
         """With what is framed so far. It frames more where a procedure would need too many arguments."""
