@@ -34,6 +34,15 @@ decide:
         1: patrol
         1: smoke
 """
+PARTY = """\
+brain Party
+record Unit:
+    hp: float?
+input allies: Unit[4]
+param above: float = 0.1
+returns float
+decide: return count(a in allies where a.hp > above)
+"""
 GAME_LOOP = "0: patrol\n1: patrol\n2: patrol\n3: talk\n4: flee\n"  # what examples/loops print
 
 

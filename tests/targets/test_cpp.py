@@ -3,10 +3,11 @@ import shutil
 
 import pytest
 
+from tests.memory.test_between_targets import COUNTER
 from tests.memory.test_generated import EDITS
 from tests.parity.agreement import assert_agreement
 from tests.strategies import random_brain
-from tests.targets.generated import GAME_LOOP, source
+from tests.targets.generated import GAME_LOOP, PARTY, source
 from treegen.verify.comparison import compare
 from treegen.verify.probes import make_probes
 from treegen.verify.runners.cpp import CPP, STRICT
@@ -70,3 +71,34 @@ def test_a_saved_memory_keeps_what_still_has_a_meaning(tmp_path):
             main += "}"
             expected += [action, *arguments]
     assert printed(tmp_path, f"{text}using namespace treegen; int main() {{ {main} }}").split() == expected
+
+
+def test_a_list_takes_a_pointer_and_a_count_of_any_type(tmp_path):
+    main = """
+        int main()
+        {
+            treegen::party::Unit units[] = { { 1 }, { 1 }, { 1 } };
+            treegen::party::Inputs inputs;
+            volatile std::size_t count = 2;
+            inputs.allies = { units, count };
+            std::printf("%g", decide(inputs).value);
+        }
+    """
+    assert printed(tmp_path, f"{source(PARTY, 'cpp')}#include <cstdio>\n{main}") == "2"
+
+
+def test_a_float_state_that_became_an_int_keeps_only_an_int(tmp_path):
+    text = source(COUNTER.format("Old", "float", 0), "cpp") + source(COUNTER.format("New", "int", 0), "cpp")
+    main = """
+        int main()
+        {
+            treegen::old::Memory memory;
+            for (float held : { 2.5f, 2.0f })
+            {
+                memory.n = held;
+                auto saved = save(memory);
+                std::printf("%d ", treegen::new_::load(saved.slots, sizeof saved / sizeof *saved.slots).n);
+            }
+        }
+    """
+    assert printed(tmp_path, f"{text}#include <cstdio>\n#include <initializer_list>\n{main}") == "7 2 "

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from tests.memory.test_generated import EDITS
-from tests.targets.generated import GAME_LOOP, GUARD
+from tests.targets.generated import GAME_LOOP, GUARD, PARTY
 from treegen.language import parse
 from treegen.targets import Options, render
 from treegen.verify.toolchain import ProgramError, execute
@@ -81,3 +81,12 @@ def test_typescript_checks_a_caller(examples, tmp_path):
     (tmp_path / "caller.mts").write_text(caller.replace('"heal"', '"heel"').replace("mana", "manna"))
     with pytest.raises(ProgramError, match=r"(?s)'mana' is missing.*heel"):
         execute(command)
+
+
+def test_a_list_that_is_unknown_is_empty(toolchain, tmp_path):
+    written(tmp_path, PARTY)
+    main = """
+        import { decide } from "./party.mjs";
+        for (const allies of [undefined, null, NaN, [{ hp: 1 }]]) console.log(decide({ allies }).value);
+    """
+    assert printed(toolchain, tmp_path, main) == ["0", "0", "0", "1"]

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.memory.test_generated import EDITS
-from tests.targets.generated import GAME_LOOP, GUARD, source
+from tests.targets.generated import GAME_LOOP, GUARD, PARTY, source
 from treegen.verify.runners.lua import LUA, run_lua
 
 pytestmark = pytest.mark.parametrize("version", LUA.runtimes)
@@ -59,3 +59,26 @@ def test_a_memory_keeps_what_still_has_a_meaning(version, toolchain, tmp_path):
         main += (deciding + 'print(table.concat({ d.action, d.d or d.n, d.m }, " "))\n') * len(decided)
         expected += decided
     assert printed(toolchain, tmp_path, version, main, **modules) == expected
+
+
+def test_params_in_the_place_of_the_memory_are_refused(version, toolchain, tmp_path):
+    main = """
+        local party, inputs = require("party"), { allies = { { hp = 1 } } }
+        print(string.format("%g", party.decide(inputs, nil, nil, { above = 2 }).value))
+        print(string.format("%g", party.decide(inputs, party.new_memory(), 1).value))
+        print((select(2, pcall(party.decide, inputs, party.new_params({ above = 2 }))):gsub("^.*:%d+: ", "")))
+    """
+    refusal = "params come fourth: decide(inputs, nil, nil, params)"
+    assert printed(toolchain, tmp_path, version, main, party=PARTY) == ["0", "1", refusal]
+
+
+def test_a_seed_loses_its_fraction(version, toolchain, tmp_path):
+    main = """
+        local guard = require("guard")
+        for _, seed in ipairs({ 5, 5.75 }) do
+            local memory = guard.new_memory(seed)
+            guard.decide({}, memory, 1)
+            print(string.format("%.17g", memory.seed))
+        end
+    """
+    assert printed(toolchain, tmp_path, version, main, guard=GUARD) == [str(5 + 0x9E3779B9)] * 2

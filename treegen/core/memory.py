@@ -41,6 +41,7 @@ class MemorySlots:
     def __init__(self, brain: ir.Brain, reads: frozenset[ir.Ref | ir.Remembered]) -> None:
         self.all: dict[str, MemorySlot] = {}
         self.enums: dict[core.Type, dict[str, int]] = {}
+        self._state_names = {state.name for state in brain.states}
         self.seed = self._add("seed", "seed", ZERO, doc="The state of this NPC's random numbers.")
         self.last = (
             self._add("has_decided", "has_decided", FALSE)
@@ -83,7 +84,9 @@ class MemorySlots:
         doc: str = "",
         statement: ir.Choose | ir.Sequence | None = None,
     ) -> MemorySlot:
-        name = _unused(name, self.all)
+        # Games reach a state by its name. Only the slots that the runtimes know by name go before it.
+        gives_way = role in ("streak", "argument", "since")
+        name = _unused(name, self.all, self._state_names if gives_way else ())
         optional = initial.value is None
         self.all[name] = MemorySlot(
             name,
@@ -127,8 +130,8 @@ def version_1_bounds(slot: MemorySlot) -> list[float]:
     return [*accumulate(values[:-1]), math.inf] if len(values) == len(weights) else []
 
 
-def _unused(name: str, taken: Container[str]) -> str:
-    while name in taken:
+def _unused(name: str, *taken: Container[str]) -> str:
+    while any(name in each for each in taken):
         name += "_"
     return name
 

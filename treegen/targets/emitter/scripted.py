@@ -126,4 +126,6 @@ class Scripted(Emitter, ABC):
 
 
 def _kind(type: core.Type) -> str:
+    if type is ir.INT:
+        return "int"
     return "boolean" if type is ir.BOOL else "number" if type in core.NUMBERS else "name"
