@@ -13,7 +13,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from tests.targets.generated import GUARD, python_module, source
+from tests.targets.generated import GUARD, PARTY, python_module, source
 from treegen.ir.numbers import last_rounding_to
 from treegen.language import parse
 from treegen.targets import GENERATED_MARK, Options, render
@@ -281,3 +281,10 @@ def test_items_are_records_or_the_games_own_objects():
     assert npc.decide([types.SimpleNamespace(side="them", hp=0.3, far=None, other=1)]).value == 1
     with pytest.raises(AttributeError, match="hpp"):
         unit.hpp = 1
+
+
+def test_a_list_that_is_unknown_is_empty(tmp_path):
+    party = python_module(PARTY)
+    with party.Recorder(tmp_path) as recorder:
+        assert recorder.decider(1)(None).value == 0
+    assert '"[]"' in (tmp_path / "party-001.csv").read_text("utf-8")

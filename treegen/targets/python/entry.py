@@ -34,7 +34,7 @@ def _taken_in(python: Python, slot: core.Slot) -> Iterator[str]:
     if slot.type is core.LIST:
         record = python.brain.record_of[slot.name].name
         own = python.module_constant(f"RECORD_{python.names.records[record]}", python.names.records[record])
-        yield f"if len({name}) and {name}[0].__class__ is not {own}:"
+        yield f"if {name} is None or (len({name}) and {name}[0].__class__ is not {own}):"
         yield f"{INDENT}{name} = {use('_as_records')}({own}, {name})"
     elif isinstance(slot.type, ir.EnumType):
         yield f"{name} = {python.lookup(slot.type)}[{name}]"
