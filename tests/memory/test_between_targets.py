@@ -65,7 +65,9 @@ def test_a_life_goes_on_from_python_through_javascript_and_lua(toolchain, tmp_pa
     *more, text = node_prints(toolchain, tmp_path, main)
     main = f"""
         local hunter, memory = require("hunter"), {lua_table(json.loads(text))}
-        for _, x in ipairs({{ {str(LIFE[7:11])[1:-1]} }}) do print(hunter.decide({{ x = x }}, memory, 1).action) end
+        for _, x in ipairs({{ {str(LIFE[7:11])[1:-1]} }}) do
+            print(hunter.decide({{ x = x }}, memory, 1).action)
+        end
         for name, value in pairs(hunter.save(memory)) do
             print(string.format(type(value) == "string" and '"%s": "%s"' or '"%s": %.17g', name, value))
         end
