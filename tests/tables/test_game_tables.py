@@ -103,6 +103,13 @@ AB = {"a": [1, 2], "b": ["x", "y"]}
         ("a,b\n1,x|p|q\n2,y|p|q\n", {"a": [1, 2], "b": ["x|p|q", "y|p|q"]}),
         ("a, b\n1, x\n2, y\n", AB),
         ("t\n1:10\n-0:02.5\n1:00:00\n-\n7\n", {"t": [70, -2.5, 3600, None, 7]}),
+        ("t\n1：10\n0：05\n", {"t": [70, 5]}),
+        ("a\n1\n[Object:null]\n<Freed Object>\n-nan(ind)\n", {"a": [1, None, None, None]}),
+        ("p,a\n(NaN, 2.0),1\n<1.5, 3>,2\n", {"p_x": [None, 1.5], "p_y": [2, 3], "a": [1, 2]}),
+        ('{"o": [1]}\n{"o": [2]}\n', {"o_0": [1, 2]}),
+        ("@relation r\n@attribute a real\n@attribute b string\n@data\n1\t007\n2\t7\n",
+         {"a": [1, 2], "b": ["007", "7"]}),
+        ("a,b\n" + "p,x\nq,y\n" * 2 + "\nitem,kind\naxe,big\n", {"a": list("pqpq"), "b": list("xyxy")}),
         ("ratio\n16:9\n16:10\n4:3\n", {"ratio": ["16:9", "16:10", "4:3"]}),
         ("a,b\n1,<null>\n2,y\n", {"a": [1, 2], "b": [None, "y"]}),
         ("p\n0.5\n0.50\n1.05\n", {"p": [0.5, 0.5, 1.05]}),
@@ -127,6 +134,7 @@ def test_layouts(cells, text, expected):
         ("(1.5, -2)", "xy"),
         ("Vector2(1.5, -2)", "xy"),
         ("<1.5, -2>", "xy"),
+        ("float2(1.5f, -2f)", "xy"),
         ("(1,5, -2,0)", "xy"),
         ("(1,5; -2)", "xy"),
         ("(X=1.500000,Y=-2.000000)", "xy"),
@@ -150,6 +158,19 @@ def test_vectors_in_every_format(cells, contents, tmp_path, vector, axes):
             sheet.write_row(at, 0, row)
     for source in (rows, tmp_path / "t.xlsx"):
         assert {name: each for name, (_, each) in contents(read_table(source)).items()} == expected
+
+
+@pytest.mark.parametrize("second", ["weight,kind\n5,big\n6,small\n", "kind,weight\nbig,5\nsmall,6\n"])
+def test_a_second_table_with_nothing_in_common_and_no_blank_row(read, second):
+    text = "hp,action\n" + "1,flee\n2,hit\n" * 4 + second
+    with pytest.raises(TreegenError, match=r"t\.csv:10: error: a second header"):
+        read(text)
+    assert read(text, last_row=9).size == 8
+
+
+def test_versions_beside_whole_and_longer_ones(read):
+    with pytest.raises(TreegenError, match="two versions"):
+        read("v\n1.1\n1.10\n2\n1.2.1\n")
 
 
 def test_vectors_that_differ(read, cells, said):

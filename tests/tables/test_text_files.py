@@ -261,6 +261,18 @@ def test_words_that_repeat_show_the_encoding(read, encoding, words):
     assert read(text.encode(encoding)).columns["action"].categories == tuple(words.split())
 
 
+@pytest.mark.parametrize(
+    ("code_page", "words"),
+    [("cp936", ("巡逻", "攻击")), ("cp932", ("はい", "逃げる")), ("cp950", ("巡邏", "攻擊"))],
+)
+@pytest.mark.parametrize("plain_rows", [0, 40_000])
+def test_an_east_asian_windows_prefers_its_code_page(read, monkeypatch, code_page, words, plain_rows):
+    monkeypatch.setattr("locale.getencoding", lambda: code_page)
+    text = "hp,action\n" + "1.5,idle\n" * plain_rows + "".join(f"2.5,{word}\n" for word in words * 15)
+    for encoding in (code_page, "utf-8"):
+        assert read(text.encode(encoding)).columns["action"].categories[-2:] == words
+
+
 def test_a_first_legacy_character_far_down_asks_for_the_encoding(read):
     with pytest.raises(TreegenError, match=r"(?s)t\.csv:30002: error.*--encoding"):
         read(("hp,action\n" + "1.5,idle\n" * 30_000 + "2.5,巡逻\n").encode("gbk"))

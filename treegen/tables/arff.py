@@ -9,7 +9,7 @@ from treegen.tables.grid import read_grid
 
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"^[ \t]*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.I | re.M)
-_QUOTED_OR_COMMENT = re.compile(rf"(?<![^\s,])(?:{_QUOTED}|%.*)")
+_UNLIKE_CSV = re.compile(rf"(?<![^\s,])(?:{_QUOTED}|%.*)|(?<=[^\s,]) *\t[ \t]*(?=[^\s,%])")
 
 
 def read_arff(text: str, source: Source) -> Cells:
@@ -26,12 +26,12 @@ def read_arff(text: str, source: Source) -> Cells:
     rows = "\n" * (line - 1) + ",".join(each for each, _ in attributes) + rest[0]
     options = replace(source.options, separator=",", decimal=".", header_row=line, data_row=line + 1)
     source = replace(source, options=options)
-    cells = read_grid(split_text(_QUOTED_OR_COMMENT.sub(_as_csv, rows).encode(), source), source)
-    nominal = {each.strip("'\"") for each, kind in attributes if re.match(r"\{\W*\d", kind)}
+    cells = read_grid(split_text(_UNLIKE_CSV.sub(_as_csv, rows).encode(), source), source)
+    nominal = {each.strip("'\"") for each, kind in attributes if re.match(r"(?i)\{\W*\d|string", kind)}
     columns = [replace(raw, stored_as="category") if raw.name in nominal else raw for raw in cells.columns]
     return replace(cells, columns=columns)
 
 
 def _as_csv(found: re.Match[str]) -> str:
     cell = re.sub(r"\\(\W)", r"\1", found[0][1:-1]).replace('"', '""')
-    return "" if found[0].startswith("%") else f'"{cell}"'
+    return "," if found[0].isspace() else "" if found[0].startswith("%") else f'"{cell}"'

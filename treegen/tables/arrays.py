@@ -28,7 +28,7 @@ def read_arrays(columns: Iterable[tuple[object, Any]], source: Source) -> Cells:
         if len(values) != size:
             message = f"column '{name}' has {counted(len(values), 'value')}, but '{named[0][0]}' has {size:,}"
             raise source.error(message)
-    return Cells(source.name, size, [_column(name, values, decimal) for name, values in named])
+    return Cells(source.name, size, [array_column(name, values, decimal) for name, values in named])
 
 
 def read_records(records: Sequence[Mapping[Any, Any]], source: Source) -> Cells:
@@ -70,7 +70,7 @@ def _sequence(name: str, values: Any, source: Source) -> Any:
     return array.tolist() if np.ma.isMaskedArray(array) else array
 
 
-def _column(name: str, values: Any, decimal: DecimalMark) -> RawColumn:
+def array_column(name: str, values: Any, decimal: DecimalMark) -> RawColumn:
     if getattr(getattr(values, "dtype", None), "kind", "") == "m":
         values = np.asarray(values / np.timedelta64(1, "s"), np.float64)
     dtype: Any = getattr(values, "dtype", None)
@@ -95,8 +95,8 @@ def _texts(values: Any) -> Texts:
     try:
         codes, distinct = values.factorize() if hasattr(values, "factorize") else factorized(values)
     except TypeError:  # lists have no hash
-        return texts_of(map(_text, values))
-    return texts_by_code(codes, map(_text, distinct))
+        return texts_of(map(cell_text, values))
+    return texts_by_code(codes, map(cell_text, distinct))
 
 
 def _fixed_width_texts(values: Array) -> Texts:
@@ -130,16 +130,13 @@ def _python_numbers(values: Any) -> Numbers | None:
         numbers = np.array(values, np.float64)
     except OverflowError:
         return None
-    return with_gaps(
-        "float" if any(issubclass(each, float | np.floating) for each in types) else "int", numbers
-    )
+    has_floats = any(issubclass(each, float | np.floating) for each in types)
+    return with_gaps("float" if has_floats else "int", numbers)
 
 
-def _text(value: Any) -> str | None:
+def cell_text(value: Any) -> str | None:
     if isinstance(value, list | dict | np.ndarray):
-        return json.dumps(
-            value, ensure_ascii=False, default=lambda part: getattr(part, "tolist", part.__str__)()
-        )
+        return json.dumps(value, ensure_ascii=False, default=lambda v: getattr(v, "tolist", v.__str__)())
     if value is None or value is getattr(sys.modules.get("pandas"), "NA", None) or value != value:
         return None
     # JSON can spell half of a surrogate pair, which no file can hold.

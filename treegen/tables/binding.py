@@ -24,6 +24,7 @@ _TRUTH = {
     **dict.fromkeys(("0", "0.0", "no", "n", "f", "off", "否", "假", "falsch", "faux"), 0.0),
 }
 _WORD_BREAK = re.compile(r"(?<=[^\W\d])[ _-](?=\w)")  # not that of `A-` or `1-2`
+_Scalar = ir.Input | ir.Param
 _MOST_HINTS = 5
 _ROWS_IN_CACHE = 4096
 
@@ -65,15 +66,15 @@ def _as_float32(columns: dict[str, Array]) -> dict[str, Array]:
     return columns | copies
 
 
-def values_read(brain: ir.Brain) -> list[ir.Input | ir.ListInput | ir.Param]:
-    scalars: tuple[ir.Input | ir.Param, ...] = (*brain.inputs, *brain.params)
+def values_read(brain: ir.Brain) -> list[_Scalar | ir.ListInput]:
+    scalars: tuple[_Scalar, ...] = (*brain.inputs, *brain.params)
     lists = fields_read(brain)
     return [*filter(brain.uses, scalars), *(each for each in brain.lists if each.name in lists)]
 
 
 def columns_for(
     brain: ir.Brain, present: Collection[str], table: str
-) -> list[tuple[ir.Input | ir.ListInput | ir.Param, str]]:
+) -> list[tuple[_Scalar | ir.ListInput, str]]:
     """The column of each input that the rules read, and of each param that has one."""
     declared = [*(each.name for each in brain.all_inputs), *(each.name for each in brain.params)]
     found, read = matched(declared, present), values_read(brain)
@@ -146,11 +147,11 @@ class _Binder:
         self.table, self.brain = table, brain
         self.notices: list[Diagnostic] = []
 
-    def bound(self, pairs: Sequence[tuple[ir.Input | ir.Param, Column]]) -> dict[str, Array]:
+    def bound(self, pairs: Sequence[tuple[_Scalar, Column]]) -> dict[str, Array]:
         floats = _as_float32({v.name: self._numbers(v, column) for v, column in pairs if v.type is ir.FLOAT})
         return {value.name: self._values(value, column, floats) for value, column in pairs}
 
-    def _values(self, value: ir.Input | ir.Param, column: Column, floats: dict[str, Array]) -> Array:
+    def _values(self, value: _Scalar, column: Column, floats: dict[str, Array]) -> Array:
         unseen = None
         if isinstance(value.type, ir.EnumType):
             values, unseen = self._members(value, column)
@@ -173,7 +174,7 @@ class _Binder:
             self.notices.append(notice(message, self.table.place(int(gaps.argmax())), hint))
         return values
 
-    def _members(self, value: ir.Input | ir.Param, column: Column) -> tuple[Array, Array | None]:
+    def _members(self, value: _Scalar, column: Column) -> tuple[Array, Array | None]:
         """Each row's member number, and the rows whose category is no member."""
         numbers, cells = self.brain.numbers[value.type], column.texts()
         names = _by_name(cells.texts, numbers, type_text(value.type))
@@ -200,7 +201,7 @@ class _Binder:
         self.notices.append(notice(f"{message}, read as unknown", self.table.place(row), hint))
         return values, unseen
 
-    def _bools(self, value: ir.Input | ir.Param, column: Column) -> Array:
+    def _bools(self, value: _Scalar, column: Column) -> Array:
         if column.kind == "bool":
             return column.values
         cells = column.texts()
@@ -214,7 +215,7 @@ class _Binder:
             self.notices.append(notice(message, self.table.place(row)))
         return values
 
-    def _numbers(self, value: ir.Input | ir.Param, column: Column) -> Array:
+    def _numbers(self, value: _Scalar, column: Column) -> Array:
         if column.kind != "category":
             return column.values
         cells = column.texts().renamed(lambda text: None if is_gap(text) else text)
@@ -224,17 +225,15 @@ class _Binder:
                 raise self._mistyped(value, column, *faulty.first(), hint)
         return numbers.values
 
-    def _ints(self, value: ir.Input | ir.Param, column: Column) -> Array:
+    def _ints(self, value: _Scalar, column: Column) -> Array:
         values = self._numbers(value, column)
         if column.kind == "int":
             return values
         values = values.astype(np.float64)
+        declare = f"declare '{value.name}' as a float"
         for wrong, hint in (
-            (values > np.floor(values), f"round the column, or declare '{value.name}' as a float"),
-            (
-                values != values.clip(INT_MIN, INT_MAX),
-                f"an int has 32 bits: declare '{value.name}' as a float",
-            ),
+            (values > np.floor(values), f"round the column, or {declare}"),
+            (values != values.clip(INT_MIN, INT_MAX), f"an int has 32 bits: {declare}"),
         ):
             if (wrong := wrong & ~np.isnan(values)).any():
                 row = int(wrong.argmax())
@@ -242,9 +241,7 @@ class _Binder:
                 raise self._mistyped(value, column, row, quoted(cells.texts[cells.codes[row]]), hint)
         return values
 
-    def _mistyped(
-        self, value: ir.Input | ir.Param, column: Column, row: int, cell: str, hint: str
-    ) -> TreegenError:
+    def _mistyped(self, value: _Scalar, column: Column, row: int, cell: str, hint: str) -> TreegenError:
         declared = "an int" if value.type is ir.INT else "a bool" if value.type is ir.BOOL else "a float"
         message = f"'{value.name}' is {declared}, but column '{column.name}' has {cell}"
         return error(message, self.table.place(row), hint)

@@ -27,7 +27,7 @@ from treegen.tables.texts import Texts, joined, quoted
 
 _MOST_NUMBERED_CATEGORIES = 4  # `2, 3, 4, 5more` is plainly a set of categories
 _WITH_UNIT = re.compile(r"([$€£¥￥]?)\s?([-+]?\d[\d.,]*)\s?([%％$€£¥°]|[^\W\d]{1,3}|)")
-_VERSION = re.compile(r"\d+\.(0|[1-9]\d?)")
+_VERSION = re.compile(r"(0|[1-9]\d*)(\.(0|[1-9]\d?))*")
 _MULTIPLIERS = ("k", "K", "M", "w", "W", "千", "万", "萬", "亿")
 _KEEPING_WORDS = "--categorical keeps a column's words when training"
 

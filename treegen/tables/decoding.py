@@ -1,6 +1,7 @@
 """Bytes to text."""
 
 import codecs
+import locale
 import re
 
 import chardet
@@ -10,17 +11,17 @@ from treegen.tables.cells import CUT_SHORT, Source
 from treegen.tables.texts import quoted
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_ENCODINGS = (*_UNICODE, "gb18030", "cp932", "cp1252", "big5", "cp949", "cp1251")
+# chardet takes a few East Asian words for a European alphabet if it may, and any that are far down a file.
+# So on an East Asian Windows it may not, and only there is it safe to let it read far.
+_LOCAL = {"cp936": "gb18030", "cp932": "cp932", "cp950": "big5", "cp949": "cp949"}
+_ELSEWHERE, _FAR = ("cp1252", "big5", "cp949", "cp1251"), 2**24
 _HINT = "save it as UTF-8, or name its encoding, as in --encoding gbk"
 
 
 def as_utf8(data: bytes, source: Source) -> bytes:
     """The text as polars takes it. UTF-8 is checked as it is parsed, which saves a pass over a long file."""
     written = data if 0 in data[:100] else data.rstrip(b"\0")  # a crash can leave zeros at the end
-    used = (
-        source.options.encoding
-        or chardet.detect(written, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
-    )
+    used = source.options.encoding or _detected(written)
     if used is None and 0 in written:
         message = "this is not a text table, a workbook or a Parquet file"
         raise source.error(message, hint=f"if it is text, {_HINT}")
@@ -41,6 +42,17 @@ def as_utf8(data: bytes, source: Source) -> bytes:
         message = f"this file is not Unicode, and was read as {used}: {quoted(foreign[0])}"
         source.note(message, text.count("\n", 0, foreign.start()) + 1, f"if that looks wrong, {_HINT}")
     return data
+
+
+def _detected(data: bytes) -> str | None:
+    local = _LOCAL.get(locale.getencoding())
+    return chardet.detect(
+        data,
+        max_bytes=_FAR if local else chardet.DEFAULT_MAX_BYTES,
+        include_encodings=(*_UNICODE, "gb18030", "cp932", *([local] if local else _ELSEWHERE)),
+        no_match_encoding=local or "cp1252",
+        compat_names=False,
+    )["encoding"]
 
 
 def undecodable(data: bytes, source: Source, encoding: str) -> TreegenError:

@@ -18,7 +18,7 @@ from treegen.tables.table import MAX_COLUMNS
 _SEPARATORS = "\t;|,"  # where two fit equally, the one that is less likely within a cell comes first
 _ROW = rb'(?:[^"\n]++|"[^"]*+")*+\n'
 _QUOTED = rb'"[^"]*+"'
-_VECTOR = rb"[(\[] *(?:\w+=)?[-+]?[\d.][-+\w.]*[, ][-+\w.,= ]*[)\]]"
+_VECTOR = rb"[(\[<] *(?:\w+=)?[-+]?(?:[\d.]|[Ii]nf|NaN|nan)[-+\w.]*+[, ][-+\w.,= ]*+[)\]>]"
 _AXES = rb"\( *[xX] *, *[yY](?: *, *[zZwW])* *\)"
 _TOP_ROWS, _LONG_TEXT = 200, 2**20
 # Short rows are padded to the longest, so one runaway line could fill the memory.
@@ -147,7 +147,7 @@ def _with_quoted_vectors(text: bytes, separator: bytes, sample: list[bytes]) -> 
         return text
     parts = re.split(b"(%b)" % _QUOTED, text)
     if first and sample[first - 1].count(separator) == sample[first].count(separator):
-        parts[::2] = [cell.sub(lambda found: found[1].strip(b"()[]"), part) for part in parts[::2]]
+        parts[::2] = [cell.sub(lambda found: found[1].strip(b"()[]<>"), part) for part in parts[::2]]
     else:
         parts[::2] = [b'"'.join(cell.split(part)) for part in parts[::2]]
     return b"".join(parts)

@@ -1,13 +1,12 @@
 """Polars frames, Parquet files, and the columns of every format that polars parses."""
 
-import json
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 import numpy as np
 import polars as pl
 
-from treegen.tables.arrays import stored_numbers
+from treegen.tables.arrays import cell_text, stored_numbers
 from treegen.tables.cells import Cells, RawColumn, Source
 from treegen.tables.numbers import UNKNOWN, DecimalMark, Numbers, decimal_mark, is_number, with_gaps
 from treegen.tables.table import Kind
@@ -54,8 +53,7 @@ def _column(series: pl.Series, decimal: DecimalMark) -> RawColumn:
     @cache
     def texts() -> Texts:
         if dtype.is_nested() or dtype in (pl.Object, pl.Binary):
-            spell = partial(json.dumps, ensure_ascii=False, default=str) if dtype.is_nested() else str
-            return texts_of(None if cell is None else spell(cell) for cell in series.to_list())
+            return texts_of(map(cell_text, series.to_list()))
         return _texts(series.dt.to_string() if dtype.is_temporal() else series.cast(pl.String))
 
     def numbers() -> Numbers | None:

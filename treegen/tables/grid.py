@@ -131,7 +131,7 @@ class _Body:
             starts = [*self.names, *(row.cells[at] for row in header.rows)]
             suspects |= self.columns[at].str.strip_chars().is_in(starts).fill_null(False).to_numpy()
         rows, repeats = np.flatnonzero(suspects & self.kept), []
-        unheard = self._unheard_of(typed) if typed and len(rows) else np.zeros_like(blank)
+        unheard = self._unheard_of(typed) if len(rows) else np.zeros_like(blank)
 
         @cache  # a column of numbers may have a great many rows of `NA`
         def role(written: tuple[object, ...], signs: int) -> str:
@@ -141,7 +141,7 @@ class _Body:
             return "header" if self._is_like_a_header(cells, typed, first_rows, signs) else "data"
 
         for row, written in zip(rows.tolist(), self.grid.frame[rows].iter_rows(), strict=True):
-            if (found := role(written, int(after_blank[row] or unheard[row]))) == "repeat":
+            if (found := role(written, int(after_blank[row]) + int(unheard[row]))) == "repeat":
                 repeats.append(row)
             elif found == "header" and not self.source.options.last_row and self.kept[:row].any():
                 later = np.flatnonzero(self.kept[row + 1 :])
@@ -152,13 +152,13 @@ class _Body:
         self._skip(repeats, "row", " repeating the header")
 
     def _unheard_of(self, typed: set[int]) -> Array:
-        """The rows of words that occur nowhere else, though some column's other words recur."""
-        words = [each for each in self.columns[: len(self.names)] if each.dtype == pl.String]
-        once = pl.DataFrame([each.is_unique() for each in words])
-        recurs = any(
-            2 * each.filter(self.kept).sum() < self.kept.sum() for each in once if int(each.name) not in typed
-        )
-        return np.logical_and(once.to_numpy().all(axis=1), recurs)
+        """The rows of words that occur nowhere else, in a table with two columns of numbers or categories."""
+        once = {
+            at: each.is_unique().to_numpy() for at, each in enumerate(self.columns) if each.dtype == pl.String
+        }
+        recurring = {at for at in once if at < len(self.names) and once[at][self.kept].mean() < 0.5}
+        plain = [once[at] for at in typed | recurring if at in once]
+        return np.logical_and(np.all(plain, axis=0), self.kept & (len(plain) > 1))
 
     def _is_like_a_header(
         self, cells: list[str], typed: set[int], first_rows: Sequence[Row], signs: int

@@ -13,13 +13,12 @@ import numpy as np
 
 from treegen import ir
 from treegen.arrays import Array
-from treegen.diagnostics import TreegenError, counted, did_you_mean, error, listing
+from treegen.diagnostics import Diagnostic, TreegenError, counted, did_you_mean, error, listing
 from treegen.ir.limits import MAX_LIST_ITEMS
-from treegen.tables.arrays import flattened, read_arrays
-from treegen.tables.cells import Source
+from treegen.tables.arrays import array_column, flattened
 from treegen.tables.column_types import ColumnReader
 from treegen.tables.names import matched
-from treegen.tables.numbers import is_gap
+from treegen.tables.numbers import DecimalMark, is_gap
 from treegen.tables.table import Column, Table
 from treegen.tables.texts import quoted
 
@@ -80,22 +79,17 @@ def read_items(
                 lists[-1].append([item.get(key) for key in keys_among(tuple(item))])
         except TreegenError as failure:
             message, _, hint, _ = failure.diagnostics[0]
-            raise error(
-                f"{subject} {message}", table.place(int((cells.codes == code).argmax())), hint
-            ) from None
+            row = int((cells.codes == code).argmax())
+            raise error(f"{subject} {message}", table.place(row), hint) from None
     counts = cells.spread([len(items) for items in lists], 0, np.int32)
     items = [item for code in cells.codes[cells.codes >= 0].tolist() for item in lists[code]]
     owners = replace(table, columns={}, lists={}, extras={}).take(np.repeat(np.arange(table.size), counts))
-    values = (
-        (f"{column.name}.{field.name}", [item[at] for item in items]) for at, field in enumerate(fields)
-    )
-    columns, notices = {}, []
-    for field, raw in zip(fields, read_arrays(values, Source(table.name)).columns, strict=True):
-        reader = ColumnReader(raw.name, [raw], owners.place, match_case=True)
-        columns[field.name] = (
-            reader.inferred(wants_numbers=True) if field.type in ir.NUMERIC else reader.labels()
-        )
-        notices += reader.notices
+    columns, notices = {}, list[Diagnostic]()
+    for at, field in enumerate(fields):
+        raw = array_column(f"{column.name}.{field.name}", [item[at] for item in items], DecimalMark())
+        reader = ColumnReader(raw.name, [raw], owners.place, match_case=True, notices=notices)
+        is_numeric = field.type in ir.NUMERIC
+        columns[field.name] = reader.inferred(wants_numbers=True) if is_numeric else reader.labels()
     return counts, replace(owners, columns=columns, notices=tuple(notices))
 
 

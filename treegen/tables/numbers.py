@@ -15,11 +15,12 @@ from treegen.tables.texts import Texts
 
 UNKNOWN = frozenset({"", "?", "？", "<null>"})
 BOOLS = {"true": 1.0, "false": 0.0}
-TIME = re.compile(r"(-?)(?:(\d+):(?=\d\d:))?(\d+):([0-5]\d(?:[.,]\d+)?)", re.A)
+TIME = re.compile(r"(-?)(?:(\d+)[:：](?=\d\d[:：]))?(\d+)[:：]([0-5]\d(?:[.,]\d+)?)", re.A)
 FEW_NUMBERS = 30  # a column with no more may hold labels, such as slots or versions
 # Among numbers these mean "no value". Among words they are categories like any other.
 _NO_VALUE = re.compile(
-    r"n\.?/?a\.?|[<(]?(na|(object#)?null)[>)]?|nan|none|nil|undefined|unknown|missing|[-–—]+|#[a-z/0]+[!?]|#n/a",
+    r"n\.?/?a\.?|[<(\[]?(na|(object[#:])?null|freed object)[>)\]]?|nan|-?nan\(ind\)|none|nil|undefined"
+    r"|unknown|missing|[-–—]+|#[a-z/0]+[!?]|#n/a",
     re.I,
 )
 

@@ -34,11 +34,11 @@ def read_table(
     options: ReadOptions = _DEFAULTS,
     *,
     target: str | Sequence[str] | None = None,
-    categorical: Iterable[str] = (),
-    drop: Iterable[str] = (),
+    categorical: Collection[str] = (),
+    drop: Collection[str] = (),
     brain: ir.Brain | Sequence[ir.Brain] | None = None,
-    also: Iterable[str] = (),
-    enums: Iterable[str] = (),
+    also: Collection[str] = (),
+    enums: Collection[str] = (),
     lists: Collection[str] = (),
     if_present: Collection[str] = (),
 ) -> Table:
@@ -48,7 +48,6 @@ def read_table(
     and as labels those of `if_present` that the table has.
     `enums` are like `categorical`, but the table need not have them. `lists` are those that a schema takes.
     """
-    categorical, drop, also, enums = list(categorical), list(drop), list(also), list(enums)
     if isinstance(source, Table):
         columns = source.columns | {c.name: c.as_category() for c in map(source.column, categorical)}
         dropped = {source.column(name).name for name in drop}
@@ -62,16 +61,15 @@ def read_table(
     labels += [value.name for value in values if not _is_numeric(value)]
     deciding = bool(brains) and not targets  # so the results must line up with the rows
     empty_rows = deciding and bool(inputs) and all(getattr(value, "optional", True) for value in inputs)
-    notices: list[Diagnostic] = []
+    known = Source(options=options, names=names, labels=labels, deciding=deciding, empty_rows=empty_rows)
+    notices = known.notices
     try:
-        sources = read_sources(
-            source, Source("<data>", options, names, labels, deciding, empty_rows, notices)
-        )
+        sources = read_sources(source, known)
         needed = [*names, *also, *(value.name for value in values)] if brains else None
-        sources = [_with_parts(each, names + enums, needed) for each in sources]
-        assembly = _Assembly(sources, options, brains, notices)
-        categorical += matched(enums, assembly.names).values()
-        named = (targets, categorical, drop, also, matched(if_present, assembly.names).values())
+        sources = [_with_parts(each, [*names, *enums], needed) for each in sources]
+        assembly = _Assembly(sources, brains, known)
+        forced = [*categorical, *matched(enums, assembly.names).values()]
+        named = (targets, forced, drop, also, matched(if_present, assembly.names).values())
         table = assembly.table(*map(assembly.find, named))
     except TreegenError as failure:  # what was skipped or guessed may be the cause
         raise TreegenError(*notices, *failure.diagnostics) from None
@@ -113,25 +111,19 @@ def _with_parts(cells: Cells, whole: Collection[str], needed: Collection[str] | 
 class _Assembly:
     """Joins the sources by column name. A column goes by its spelling in the first source that has it."""
 
-    def __init__(
-        self,
-        sources: Sequence[Cells],
-        options: ReadOptions,
-        brains: Sequence[ir.Brain],
-        notices: list[Diagnostic],
-    ) -> None:
-        self.sources, self.brains, self.percent, self.notices = sources, brains, options.percent, notices
+    def __init__(self, sources: Sequence[Cells], brains: Sequence[ir.Brain], known: Source) -> None:
+        self.sources, self.brains, self.options, self.notices = sources, brains, known.options, known.notices
         self.name = listing(dict.fromkeys(cells.name for cells in sources), 3)
         *self.starts, self.size = accumulate((cells.size for cells in sources), initial=0)
         self.named = [grouped(cells.columns, lambda raw: raw.name) for cells in sources]
         self.names = list(self.named[0])
         for columns in self.named[1:]:
-            known = set(matched(self.names, columns).values())
-            self.names += [name for name in columns if name not in known]
+            shared = set(matched(self.names, columns).values())
+            self.names += [name for name in columns if name not in shared]
         self.spellings = [matched(self.names, columns) for columns in self.named]
         self.timeline = matched(_TIMELINE, self.names)
         # A recorder makes no typing mistakes, and a brain knows its own names.
-        self.match_case = options.match_case or bool(brains) or len(self.timeline) == len(_TIMELINE)
+        self.match_case = self.options.match_case or bool(brains) or len(self.timeline) == len(_TIMELINE)
 
     def find(self, names: Iterable[str]) -> set[str]:
         return {column_named(name, self.names, self.name) for name in names}
@@ -186,7 +178,9 @@ class _Assembly:
                 hint = nearest_column(name, self.named[at]) + "\nor leave it out with --drop"
                 raise error(message, Span(cells.name), hint)
             parts.append(raw or _blank(name, cells.size))
-        return ColumnReader(name, parts, table.place, self.match_case, self.percent, table.rows, is_target)
+        return ColumnReader(
+            name, parts, table.place, self.match_case, self.options.percent, table.rows, is_target
+        )
 
     def _raw(self, source: int, name: str) -> RawColumn | None:
         if name not in self.spellings[source]:
