@@ -1,10 +1,11 @@
 """One NPC's life, with its memory handed from target to target as a game would hand it."""
 
+import dataclasses
 import json
 
 import pytest
 
-from tests.targets.generated import python_module
+from tests.targets.generated import python_module, source
 from tests.targets.test_js import printed as node_prints
 from tests.targets.test_js import written
 from tests.targets.test_lua import printed as lua_prints
@@ -116,3 +117,17 @@ def test_a_float_state_that_became_an_int_keeps_only_an_int(held, expected, tool
         print(string.format("%g", require("new").decide({}, memory, 1).value))
     """
     assert lua_prints(toolchain, tmp_path, LUA.runtimes[0], main, old=old, new=new) == [expected]
+
+
+def test_a_python_memory_is_saved_by_its_own_rules_after_a_reload():
+    hunter = python_module(HUNTER)
+    memory = hunter.Memory()
+    hunter.decide(7, memory=memory, dt=1)
+    before = memory.save(), dataclasses.asdict(memory)
+    edited = HUNTER.replace("action ", "state added: int = 1\naction first, ").replace(
+        "平静, 愤怒", "愤怒, 平静"
+    )
+    exec(source(edited, "python"), hunter.__dict__)  # as importlib.reload does
+    assert (memory.save(), dataclasses.asdict(memory)) == before
+    loaded = hunter.Memory(**memory.save())
+    assert (loaded.current.label, loaded.情绪.label, loaded.added) == ("shoot", "愤怒", 1)
