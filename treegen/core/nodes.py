@@ -10,7 +10,7 @@ import enum
 import typing
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import ClassVar, TypeAlias, assert_never
+from typing import ClassVar, TypeAlias, TypeVar, assert_never, dataclass_transform
 
 from treegen import ir
 
@@ -32,6 +32,16 @@ Home: TypeAlias = typing.Literal["input", "param", "field", "dt", "memory", "res
 Role: TypeAlias = typing.Literal[
     "seed", "has_decided", "current", "elapsed", "streak", "argument", "since", "part", "age", "state"
 ]
+
+
+_Class = TypeVar("_Class")
+
+
+@dataclass_transform(frozen_default=True)
+def _node(cls: type[_Class]) -> type[_Class]:
+    """A dataclass that mypy keeps frozen. To freeze it at run time too triples the time to make a node."""
+    cls.__doc__ = cls.__doc__ or cls.__name__  # or `dataclass` works one out, slowly
+    return dataclass(slots=True, unsafe_hash=True)(cls)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -60,13 +70,13 @@ class MemorySlot(Slot):
     statement: ir.Choose | ir.Sequence | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Constant:
     value: float | str | None  # a number, a bool, a member's name, or None for unknown
     type: Type
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Load:
     slot: Slot
 
@@ -75,7 +85,7 @@ class Load:
         return self.slot.type
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Field:
     """The item is never unknown."""
 
@@ -87,7 +97,7 @@ class Field:
         return self.field.type
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Apply:
     """IEEE 754's `+ - * /` or `negate`, `floor_divide`, `modulo`, or a name in `ir.FUNCTIONS`.
 
@@ -100,7 +110,7 @@ class Apply:
     type: ClassVar[Type] = DOUBLE
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Round:
     """To the nearest 32-bit float."""
 
@@ -108,7 +118,7 @@ class Round:
     type: ClassVar[Type] = ir.FLOAT
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Saturate:
     """A whole number as the nearest 32-bit int. An unknown gives 0, and so does -0."""
 
@@ -116,7 +126,7 @@ class Saturate:
     type: ClassVar[Type] = ir.INT
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Select:
     condition: Expr
     then: Expr
@@ -124,14 +134,14 @@ class Select:
     type: Type  # each side has this type, or is a number that it holds exactly
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Call:
     function: str
     arguments: tuple[Expr, ...]
     type: Type
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Compare:
     """Exact, and false where a side is unknown. Of two bools or members, at least one is known."""
 
@@ -141,20 +151,20 @@ class Compare:
     type: ClassVar[Type] = ir.BOOL
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Among:
     operand: Load | Field | Constant
     options: tuple[Constant, ...]  # two or more
     type: ClassVar[Type] = ir.BOOL
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class IsUnknown:
     operand: Expr
     type: ClassVar[Type] = ir.BOOL
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Not:
     """Like `Logic`, `Select` and `Case`, it is only ever given a condition that is known."""
 
@@ -162,7 +172,7 @@ class Not:
     type: ClassVar[Type] = ir.BOOL
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Logic:
     op: typing.Literal["and", "or"]
     operands: tuple[Expr, ...]
@@ -173,7 +183,7 @@ Value: TypeAlias = Constant | Load | Field
 Expr: TypeAlias = Value | Apply | Round | Saturate | Select | Call | Compare | Among | IsUnknown | Not | Logic
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Declare:
     """Gives a local its first value. All that uses it comes later in this block, or is called there."""
 
@@ -182,7 +192,7 @@ class Declare:
     source: ir.Expr | None = None  # the expression of the let that it is
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Assign:
     """Changes a local or a memory slot at once. Rules that must go on seeing the old value read a copy."""
 
@@ -190,26 +200,26 @@ class Assign:
     value: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Draw:
     """Declares a local as the next random number, from 0 up to 1, and moves the seed on."""
 
     slot: Slot
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Case:
     condition: Expr | None  # None for `else`
     body: Block
     source: ir.Expr | None = None  # the condition as the rules have it
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class If:
     cases: tuple[Case, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Loop:
     """Goes through the list of `item`. Its body works out values, and never decides, draws or invokes."""
 
@@ -218,19 +228,19 @@ class Loop:
     body: Block
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Break:
     pass
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Invoke:
     """Runs a routine, which may decide. One that has already fallen through in this decision is skipped."""
 
     routine: str
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Decide:
     """Fills the result slots, with blanks for those not listed. Then `Program.finish` ends the decision."""
 
@@ -239,12 +249,12 @@ class Decide:
     results: tuple[tuple[Slot, Expr], ...]
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Comment:
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Visit:
     """In a traced program: the decision reaches a statement (part -1), or enters one of its parts."""
 
@@ -253,7 +263,7 @@ class Visit:
     item: Slot | None = None  # the one that a `pick` enters with
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Score:
     """In a traced program: an arm's or item's score or weight. One that is left out has none, or weight 0."""
 
@@ -266,7 +276,7 @@ Statement: TypeAlias = Declare | Assign | Draw | If | Loop | Break | Invoke | De
 Block: TypeAlias = tuple[Statement, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Function:
     """It changes nothing but its own locals."""
 
@@ -278,7 +288,7 @@ class Function:
     doc: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Routine:
     """A tree. Like a function, it may read the locals of `decide`'s outermost block, but not set them."""
 
