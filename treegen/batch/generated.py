@@ -9,8 +9,8 @@ import numpy as np
 
 from treegen import ir, targets
 from treegen.arrays import Array
-from treegen.batch.plans import once_for_each_brain
 from treegen.batch.values import Columns
+from treegen.core.caching import once_for_each_brain
 
 if TYPE_CHECKING:
     from treegen.targets.python.names import PythonNames

@@ -14,8 +14,9 @@ from treegen import core, ir, reference
 from treegen.arrays import Array
 from treegen.batch.floats import LARGEST_FLOAT32, floats_at, places_of
 from treegen.batch.memory import from_reference
-from treegen.batch.plans import once_for_each_brain, plan_of
+from treegen.batch.plans import plan_of
 from treegen.batch.watching import Sight, Watched, WatchedMachine, mixed
+from treegen.core.caching import once_for_each_brain
 from treegen.ir.numbers import INT_MAX, INT_MIN
 
 _PIECES = 16  # into which a gap is cut

@@ -1,36 +1,15 @@
 """A lowered brain, with what can be worked out about it before any row is seen."""
 
-from collections.abc import Callable
-from functools import cached_property, lru_cache
-from typing import Any, Generic, TypeVar
+from functools import cached_property
 
 import numpy as np
 
 from treegen import core, ir
 from treegen.arrays import Array
+from treegen.core.caching import once_for_each_brain
 from treegen.core.lowering import lower
 
-_Made = TypeVar("_Made")
-_BRAINS_REMEMBERED = 16
 _FEW_RULES = 32
-
-
-class _Same(Generic[_Made]):
-    """A key that goes by identity, since hashing a brain would walk all of it."""
-
-    def __init__(self, held: _Made) -> None:
-        self.held = held
-
-    def __hash__(self) -> int:
-        return id(self.held)
-
-    def __eq__(self, other: Any) -> bool:
-        return self.held is other.held
-
-
-def once_for_each_brain(make: Callable[[ir.Brain], _Made]) -> Callable[[ir.Brain], _Made]:
-    cached = lru_cache(_BRAINS_REMEMBERED)(lambda same: make(same.held))
-    return lambda brain: cached(_Same(brain))
 
 
 class Plan:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from treegen import ir
 from treegen.core import building as make
 from treegen.core import nodes as core
+from treegen.core.caching import once_for_each_brain
 from treegen.core.expressions import Definition, Expressions, local, returned_type
 from treegen.core.memory import MemorySlots
 from treegen.core.nodes import Assign, Constant, Load, Slot
@@ -21,7 +22,15 @@ def lower(
 
     With `all_lets`, every let that has no parameters is worked out before the rules, needed or not.
     """
-    return _Lowering(brain, traced, claims, all_lets).program()
+    if traced or claims or all_lets:
+        return _Lowering(brain, traced, claims, all_lets).program()
+    return _plain_program(brain)
+
+
+@once_for_each_brain
+def _plain_program(brain: ir.Brain) -> core.Program:
+    """The targets of one build share it."""
+    return _Lowering(brain, traced=False, claims=False, all_lets=False).program()
 
 
 class _Lowering:
