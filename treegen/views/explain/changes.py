@@ -1,17 +1,20 @@
 """For each input, the nearest value that gives another decision while all else stays as it is.
 
-A number is tried on both sides of its thresholds, nearest first. The reference decides each value, so
+A number is tried on both sides of its thresholds, nearest first. The reference confirms each change, so
 whatever is reported is true.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from itertools import islice
+from itertools import compress, islice
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from treegen import ir
-from treegen.batch import thresholds
+from treegen.batch import decide, thresholds
+from treegen.batch.memory import from_reference
 from treegen.ir.notation import name_text
 from treegen.reference.paths import Path, trace
 from treegen.views.explain.situation import Situation
@@ -35,6 +38,13 @@ class Change(NamedTuple):
     size: float  # as a share of the input's range or of its value; 1 where it is not a number
 
 
+class _Trial(NamedTuple):
+    varied: Varied
+    before: float
+    after: float
+    size: float
+
+
 def smallest_changes(situation: Situation, path: Path) -> list[Change]:
     """The smallest first."""
     asked = list(_asked_of(situation, path))
@@ -42,8 +52,15 @@ def smallest_changes(situation: Situation, path: Path) -> list[Change]:
     keys = [(*each.item, each.declared.name) if each.item else each.declared.name for each in numbers]
     given = situation.brain, situation.values, situation.memory, situation.dt
     found = dict(zip(numbers, thresholds(*given, keys), strict=True))
-    changes = (_smallest(situation, path, varied, found.get(varied, [])) for varied in asked)
-    return sorted(filter(None, changes), key=lambda change: change.size)
+    trials = [trial for each in asked for trial in _trials(situation, path, each, found.get(each, []))]
+    changes: dict[Varied, Change] = {}
+    for varied, before, after, size in _promising(situation, path, trials):
+        if varied not in changes:
+            values = _values(situation, varied, after)
+            other = trace(situation.brain, values, situation.memory.copy(), situation.dt)
+            if _differs(path, other):
+                changes[varied] = Change(varied, before, after, other, size)
+    return sorted(changes.values(), key=lambda change: change.size)
 
 
 def _asked_of(situation: Situation, path: Path) -> Iterator[Varied]:
@@ -67,7 +84,8 @@ def _asked_of(situation: Situation, path: Path) -> Iterator[Varied]:
     yield from islice(of_items, _MOST_FIELDS)
 
 
-def _smallest(situation: Situation, path: Path, varied: Varied, numbers: list[float]) -> Change | None:
+def _trials(situation: Situation, path: Path, varied: Varied, numbers: list[float]) -> list[_Trial]:
+    """The smallest first."""
     brain, declared = situation.brain, varied.declared
     given = situation.values[varied.item[0]][varied.item[1]] if varied.item else situation.values
     now = path.scope.moment.taken(declared, given)
@@ -75,11 +93,22 @@ def _smallest(situation: Situation, path: Path, varied: Varied, numbers: list[fl
         tried = _nearest_first(declared, now, numbers)
     else:
         tried = [(value, 1.0) for value in brain.numbers.get(declared.type, {"": 0, "true": 1}).values()]
-    for value, size in [*tried, *[(math.nan, 1.0)] * declared.optional]:
-        other = trace(brain, _values(situation, varied, value), situation.memory.copy(), situation.dt)
-        if _differs(path, other):
-            return Change(varied, now, value, other, size)
-    return None
+    return [_Trial(varied, now, *each) for each in [*tried, *[(math.nan, 1.0)] * declared.optional]]
+
+
+def _promising(situation: Situation, path: Path, trials: list[_Trial]) -> Iterable[_Trial]:
+    """Spares the reference those that end in the same rule, which only another item could tell apart."""
+    brain, size = situation.brain, len(trials)
+    if brain.lists or not trials:
+        return trials
+    columns = {
+        each.name: np.full(size, situation.values.get(each.name, brain.starting_value(each)), np.float64)
+        for each in list[ir.Input | ir.Param]((*brain.inputs, *brain.params))
+    }
+    for row, trial in enumerate(trials):
+        columns[trial.varied.declared.name][row] = trial.after
+    memory = {name: slot.repeat(size) for name, slot in from_reference(brain, [situation.memory]).items()}
+    return compress(trials, decide(brain, columns, size, memory, situation.dt).rule != path.decision.rule)
 
 
 def _nearest_first(declared: ir.Input, now: float, numbers: list[float]) -> list[tuple[float, float]]:
