@@ -13,8 +13,6 @@ from treegen.project.manifest import read_manifest
 from treegen.project.marks import generated_from
 from treegen.project.ownership import Job
 from treegen.project.settings import shortened
-from treegen.targets.csharp.names import CSharpNames, namespace_text
-from treegen.targets.unity import package
 
 _NOT_FOR_UNITY = "\n#if !UNITY_5_3_OR_NEWER"
 
@@ -71,6 +69,8 @@ class Assets:
 
     def kit_name(self, job: Job) -> str:
         """The namespace of a folder's support code. It stays once chosen, since assemblies refer to it."""
+        from treegen.targets.unity import package
+
         if job.folder not in self._kits:
             own = job.folder / package.DEFINITION
             others = [each.text for each in self._named(own.name, job.folder) if each.path != own]
@@ -105,6 +105,8 @@ class Assets:
                 )
 
     def _classes(self, job: Job) -> list[Script]:
+        from treegen.targets.csharp.names import CSharpNames, namespace_text
+
         copies = self._named(CSharpNames(job.brain).file, job.folder)
         return [each for each in copies if each.namespace == namespace_text(job.namespace)]
 

@@ -19,7 +19,6 @@ from treegen.project.numbering import renumberings
 from treegen.project.ownership import Job, claims, is_written_once
 from treegen.project.settings import shortened
 from treegen.targets import TARGETS, Options, own_files, shared_files
-from treegen.targets.unity.package import unshared_support
 
 
 class Request(NamedTuple):
@@ -179,9 +178,12 @@ class _Planner:
         if unrecorded := [job.folder / name for name in files if job.folder / name not in self.leaving]:
             if not self.request.force:
                 self.notices += ownership.check_unrecorded(job, entry, unrecorded)
-            for name, meta in unshared_support(job.brain).items() if job.target == "unity" else ():
-                self._adopt(job.folder / name)
-                self.leaving[job.folder / f"{name}.meta"] = checksum(meta)
+            if job.target == "unity":
+                from treegen.targets.unity.package import unshared_support
+
+                for name, meta in unshared_support(job.brain).items():
+                    self._adopt(job.folder / name)
+                    self.leaving[job.folder / f"{name}.meta"] = checksum(meta)
         self.made.append((job, entry))
         self._record(job.folder, entry, files)
 

@@ -1,8 +1,14 @@
 """The one Jinja environment. Targets resolve names and expressions first, and templates arrange them."""
 
+import zlib
+from contextlib import suppress
 from functools import cache
+from importlib.util import cache_from_source
+from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+import jinja2
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket
 
 from treegen.resources import resource_folder
 from treegen.targets import GENERATED_MARK
@@ -17,10 +23,30 @@ def static_file(name: str) -> str:
     return (resource_folder("templates") / name).read_text(encoding="utf-8")
 
 
+class _CompiledTemplates(FileSystemBytecodeCache):
+    """Compiling them is a fifth of a small build, so they are kept beside this module's bytecode."""
+
+    def __init__(self) -> None:
+        # Jinja notices a changed template, but not its own upgrade or a change to the settings below.
+        key = zlib.crc32(jinja2.__version__.encode() + Path(__file__).read_bytes())
+        bytecode = Path(cache_from_source(__file__))
+        super().__init__(str(bytecode.parent), f"{bytecode.stem}.{key:08x}.%s.template")
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(Exception):  # a damaged pickle may raise anything
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):  # the installation may be read-only
+            Path(self.directory).mkdir(exist_ok=True)
+            super().dump_bytecode(bucket)
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(resource_folder("templates")),
+        bytecode_cache=_CompiledTemplates(),
         undefined=StrictUndefined,
         autoescape=lambda name: bool(name and name.endswith((".html.jinja", ".svg.jinja"))),
         trim_blocks=True,
