@@ -31,7 +31,7 @@ _FEWEST_ROWS_IN_A_ROUND = 1000
 _MOST_STEPS_IN_A_ROUND = 40_000
 _MOST_EXTRA_EPISODES = 10  # times as many as were asked for, where they are very short
 _PLAY_OFFS = ((5, 1), (3, 2), (2, 2))  # how many brains play, and for how many rounds' worth of episodes
-_EFFORT_ON_LABELS, _EFFORT_ON_NUMBERS = 0.45, 0.2  # formulas take longer to fit, and need less search
+_EFFORT_ON_LABELS, _EFFORT_ON_NUMBERS = 0.45, 0.15  # formulas take longer to fit, and need less search
 
 
 @dataclass(frozen=True)

@@ -37,8 +37,10 @@ from treegen.learn.trees.tree import TreeNode
 
 _MOST_LEAVES_TO_SEARCH = 200
 _MOST_FORMULAS = 180  # where no limit is given
-# The share of the held-out loss that each must remove, to make up for being harder to read.
-_MARGIN_OF_PAIRS, _MARGIN_OF_FORMULAS = 0.03, 0.03
+# The share of the held-out loss that pairs or formulas must remove, since they are harder to read.
+_MARGIN = 0.03
+_MARGIN_OF_A_TRIAL = 0.08  # more, since the questions of a searched tree have seen the held-out rows
+_ROWS_FOR_A_LEAF_ON_TRIAL = 100
 _WORK_OF_A_SEARCH = 1.8e8  # about a second
 # With no limit on the leaves, the search mostly saves a few of them, so its work is fitted to the table.
 _WORK_FOR_A_CELL, _LEAST_WORK = 250, 3e7
@@ -76,39 +78,45 @@ class _Learner:
 
     def from_scratch(self, searches: int = 3) -> TreeNode:
         problem, settings = self._problem, self._settings
-        best = self._with_formulas() or self._validated([], None)
+        start = self._start()
+        proven = _pairs_in(start) if start else []
+        best = self._with_formulas(start, proven) or self._validated(proven, None)
         rough, rows = best.growths[0].root, self._folds[0][0]
         pairs = Pairs(problem, self._axes, rough) if settings.pairs else None
-        chosen = pairs.for_target(rough, rows) if pairs and not self._inputs else []
-        start = self._start()
-        if start and (proven := _pairs_in(start)):
-            best = self._validated(chosen := proven + chosen, self._inputs)
-        elif chosen and (paired := self._validated(chosen, None)).beats(best, _MARGIN_OF_PAIRS):
-            best = paired
-        elif not self._inputs:
-            pairs = None
+        offered = pairs.for_target(rough, rows) if pairs and not self._inputs else []
+        have_won = bool(proven)
+        if offered and not have_won and (paired := self._validated(offered, None)).beats(best, _MARGIN):
+            best, have_won = paired, True
         size = self._size(best)
         if settings.max_leaves is None and size.leaves > _MOST_LEAVES_TO_SEARCH:
             return grow_and_prune(self.splitter, size, self._progress)
+        if proven and offered:
+            self.splitter = self._splitter(self._bins(proven + offered), None)
         root = self._search(size, start)
-        for _ in range(searches - 1 if settings.max_leaves else min(searches - 1, 1)):
-            if not pairs or root.leaves() not in _LEAVES_TO_SEARCH_AGAIN or self._is_exact(root):
-                break
-            # Now that the subtrees are known, so is what a pair would have to tell apart at each node.
-            fresh = pairs.for_responses(_preferences(self.splitter, root, np.arange(problem.size)))
-            if set(fresh) <= set(chosen):
-                break
-            self.splitter = self._splitter(self._bins(chosen := _pairs_in(root) + fresh), self._inputs)
-            before, root = root, self._search(size, root)
-            # Greedy trees of formulas are too rough to show what a pair is worth, so it is judged here.
-            if (
-                self._inputs
-                and not _pairs_in(before)
-                and _pairs_in(root)
-                and not best.prefers(root, before, _MARGIN_OF_PAIRS)
-            ):
-                return before
+        if pairs and (have_won or self._deserves_a_trial(size)):
+            for _ in range(searches - 1 if settings.max_leaves else min(searches - 1, 1)):
+                if root.leaves() not in _LEAVES_TO_SEARCH_AGAIN or self._is_exact(root):
+                    break
+                # Now that the subtrees are known, so is what a pair would have to tell apart at each node.
+                fresh = pairs.for_responses(_preferences(self.splitter, root, np.arange(problem.size)))
+                if not (fresh := fresh if have_won else fresh + offered):
+                    break
+                self.splitter = self._splitter(self._bins(_pairs_in(root) + fresh), self._inputs)
+                before, root = root, self._search(size, root)
+                if (
+                    not have_won
+                    and _pairs_in(root)
+                    and not (have_won := best.prefers(root, before, _MARGIN_OF_A_TRIAL))
+                ):
+                    root = before
+                    break
         return root if self._is_exact(root) else self._exact(size, root) or root
+
+    def _deserves_a_trial(self, size: Size) -> bool:
+        """With many rows and little noise, the search may find a use for pairs that greedy trees missed."""
+        limit = self._settings.max_leaves
+        has_rows = limit is not None and self._problem.size >= _ROWS_FOR_A_LEAF_ON_TRIAL * limit
+        return bool(self._inputs) or (has_rows and size.noise < size.baseline / 2)
 
     def from_sample(self) -> TreeNode:
         problem, settings = self._problem, self._settings
@@ -136,16 +144,20 @@ class _Learner:
         )
         return tree.root if next(kinds) == next(kinds) else None
 
-    def _with_formulas(self) -> CrossValidation | None:
+    def _with_formulas(self, start: TreeNode | None, pairs: list[Pair]) -> CrossValidation | None:
         """Where they beat constant leaves that are judged by the same loss."""
         problem, settings = self._problem, self._settings
         if problem.classes or settings.label_bins is not None or settings.cuts is not None:
             return None
         if not quantities(problem.features):
             return None
-        constant = self._validated([], [])
+        had_some = start and any(formula.terms for node in start.walk() for formula in node.formulas)
+        if start and had_some and (inputs := formula_inputs(problem.features, start)):
+            self._inputs = inputs
+            return self._validated(pairs, inputs)
+        constant = self._validated(pairs, [])
         inputs = formula_inputs(problem.features, constant.growths[0].root)
-        if not inputs or not (computed := self._validated([], inputs)).beats(constant, _MARGIN_OF_FORMULAS):
+        if not inputs or not (computed := self._validated(pairs, inputs)).beats(constant, _MARGIN):
             return None
         self._inputs = inputs
         return computed
