@@ -60,6 +60,16 @@ def test_text(outcome, monkeypatch, late, style):
 
 
 @pytest.mark.parametrize(
+    "late", ["1,TRUE", "1,tr", "1,\n", "1, true\n", "1,0\n", "1,ture\n", "1,?\n", "hp,seen\n"]
+)
+def test_bools(outcome, monkeypatch, late):
+    data = "hp,seen\n" + "1,true\n2,False\n" * 200 + late
+    short = outcome(data)
+    monkeypatch.setattr(delimited, "_LONG_TEXT", 0)
+    assert outcome(data) == short
+
+
+@pytest.mark.parametrize(
     "late", ["", '\n{"hp": 1e999}', '{"hp": "x", "new": [1, 2]}', '{"at": null}', '{"hp": 1']
 )
 def test_json_lines(outcome, monkeypatch, late):

@@ -17,7 +17,7 @@ from treegen.tables.cells import Cells, Source
 from treegen.tables.frames import text_column
 from treegen.tables.header import SEARCHED_ROWS, Header, Row, extent, find_header, is_word, value_columns
 from treegen.tables.names import folded, matched, tidied
-from treegen.tables.numbers import FEW_NUMBERS, DecimalMark, decimal_mark, is_gap, is_number, is_rare
+from treegen.tables.numbers import BOOLS, FEW_NUMBERS, DecimalMark, decimal_mark, is_gap, is_number, is_rare
 
 Types = list[type[pl.DataType]]
 
@@ -73,8 +73,10 @@ def read_grid(grid: Grid, source: Source) -> Cells:
 
 
 def _parsed_as(cells: pl.Series, decimal: DecimalMark) -> type[pl.DataType]:
-    """Numbers, if the top of a column is plain ones. A few fractions may be versions, and so stay text."""
+    """By the top of a column. A few fractions may be versions, and so stay text."""
     text = "\n".join(distinct := {cell for cell in cells.to_list() if cell}) + "\n"
+    if distinct and {cell.lower() for cell in distinct} <= BOOLS.keys():
+        return pl.Boolean
     for digits, type in ((7, pl.Int32), (18, pl.Int64)):
         if re.fullmatch(rf"(?: *-?[0-9]{{1,{digits}}}\n)+", text):
             return type
@@ -241,7 +243,7 @@ class _Body:
     def _ends_in_half_a_word(self, width: int) -> bool:
         """Whether the last cell is a new `pat` in a column that has had `patrol` more than once."""
         last = self._cells(-1)[width - 1]
-        if not last or is_number(last):
+        if not last or is_number(last) or self.columns[width - 1].dtype != pl.String:
             return False
         start, earlier = last.removeprefix('"'), self.columns[width - 1].head(-1).str.strip_chars()
         endings = earlier.filter(earlier.str.starts_with(start)).str.slice(len(start))
