@@ -90,6 +90,17 @@ def test_python_keeps_what_still_has_a_meaning(edit, saving):
     assert [words(new.decide(0, memory=memory, dt=1)) for _ in expected] == expected
 
 
+def test_a_live_memory_outlasts_a_reload_or_says_what_to_do():
+    before, _, after, _ = EDITS["an inserted member"]
+    old = python_module(before)
+    memory = old.Memory()
+    old.decide(1, memory=memory, dt=1)
+    assert words(python_module(after).decide(0, memory=memory, dt=1)) == "go right"
+    assert memory.elapsed == 1
+    with pytest.raises(TypeError, match=r"Memory\(\*\*memory.save\(\)\)"):
+        python_module(COUNTING.format("calm, cross", STATES)).decide(0, memory=memory, dt=1)
+
+
 def test_a_state_of_another_type_starts_fresh():
     old = python_module(COUNTING.format("calm, cross", STATES))
     new = python_module(HEAD + "state n: bool = true\nstate m: float = 2\naction a\ndecide: a\n")

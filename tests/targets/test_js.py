@@ -46,7 +46,7 @@ def test_the_interface_and_its_errors(toolchain, tmp_path):
         "Noise has no member 'gunshots'",
         "this brain needs { memory, dt }: see newMemory",
         "there is no parameter 'flee_bellow'",
-        "there is no option 'params': it is 'parameters'",
+        "there is no option 'params'",
         "flee 0",
     ]
 

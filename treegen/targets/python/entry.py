@@ -17,6 +17,9 @@ def decide_body(python: Python) -> list[str]:
         copies = [f"{python.variable(slot)} = {python.place(slot)}" for slot in given]
         rules[:0] = [indent + line for line in ["_now = _Now()", *copies]]
     entry = [INDENT + line for slot in python.sharing.inputs for line in _taken_in(python, slot)]
+    if python.program.memory:
+        own = python.module_constant("MEMORY", "Memory")  # an input may hide the class
+        entry += [f"{INDENT}if memory.__class__ is not {own}:", f"{INDENT * 2}_take_over(memory)"]
     if not python.retries:
         return [*entry, *rules]
     retry = [INDENT * 2 + line for line in _retry(python)]
