@@ -42,18 +42,26 @@ class MemorySlots extends Variables {
     const { order, before, values } = this;
     for (let at = 0; at < order.length; at++) {
       const slot = order[at], x = values[slot.slot];
-      if (!Object.is(x, before[at])) memory[slot.name] = saved(slot, x);
+      if (Object.is(x, before[at])) continue;
+      // Engines store much faster where a line always has the same name, or always a number.
+      if (slot.name === "current") memory.current = saved(slot, x);
+      else if (slot.kind !== NUMBER || !(x > 0 && x < Infinity)) memory[slot.name] = saved(slot, x);
+      else if (slot.name === "elapsed") memory.elapsed = x;
+      else memory[slot.name] = x;
     }
   }
 
   loadExactly(memory) {
+    const { order, before, values } = this;
     let count = 0;
     for (const name in memory) {
-      const slot = this.find(name, count);
-      if (slot === undefined || !restore(slot, memory[name], this.values)) return false;
-      this.before[count++] = this.values[slot.slot];
+      if ((count >= order.length || order[count].name !== name) && !this.expect(name, count)) return false;
+      const slot = order[count], value = memory[name];
+      if (typeof value === "number" && slot.kind === NUMBER && value === value) before[count++] = values[slot.slot] = value;
+      else if (restore(slot, value, values)) before[count++] = values[slot.slot];
+      else return false;
     }
-    return count === this.all.length;
+    return count === order.length;
   }
 
   /** Rewrites a memory that other rules left: what still has a meaning stays, and the rest starts fresh. */

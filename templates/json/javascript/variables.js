@@ -71,12 +71,7 @@ class Variables {
     need(this.named.size === all.length, "a name is declared twice");
   }
 
-  find(name, position) {
-    const expected = this.order[position];
-    return expected !== undefined && expected.name === name ? expected : this.lookUp(name, position);
-  }
-
-  lookUp(name, position) {
+  expect(name, position) {
     const found = this.named.get(name);
     if (found && position < this.order.length) this.order[position] = found;
     return found;
@@ -85,12 +80,16 @@ class Variables {
   /** Stores the values of an object or, by position, of an array. */
   read(given, numbers, offset = 0) {
     if (Array.isArray(given)) return this.readArray(given, numbers, offset);
+    const { order } = this;
     let count = 0;
     for (const name in given) {
-      const variable = this.find(name, count++) ?? this.refuse(name);
-      variable.put(given[name], numbers, variable.slot + offset);
+      if (count >= order.length || order[count].name !== name) this.expect(name, count) || this.refuse(name);
+      const variable = order[count++], value = given[name], at = variable.slot + offset;
+      if (typeof value === "number" && variable.kind === FLOAT) numbers[at] = Math.fround(value);
+      else if (typeof value === "number" && variable.kind === INT) numbers[at] = value;
+      else variable.put(value, numbers, at);
     }
-    if (count !== this.all.length) this.readEach(given, numbers, offset);
+    if (count !== order.length) this.readEach(given, numbers, offset);
   }
 
   /** Some are left out, or are getters of a class. */

@@ -41,7 +41,7 @@ class Assembler:
     def __init__(self, program: core.Program) -> None:
         self.program = program
         self.brain = program.brain
-        self.words: dict[core.Slot, str] = {}
+        self.words = {program.seconds: "dt"}  # nothing else reads dt, so it is mended in place
         self.local_names: Counter[str] = Counter()
         self.lets: dict[int, str] = {}  # the slot of each let, by the identity of its expression
         self.code: list[str] = []
@@ -276,9 +276,12 @@ class Assembler:
 
     def _select(self, target: str, condition: core.Expr, then: core.Expr, otherwise: core.Expr) -> None:
         second, end = _Label(), _Label()
-        self._go_on_if(condition, second)
-        self._store(target, then)
-        self._add("skip", end)
+        if isinstance(then, core.Load) and self._word(then.slot) == target:
+            self._test(condition, end, second)
+        else:
+            self._go_on_if(condition, second)
+            self._store(target, then)
+            self._add("skip", end)
         self._place(second)
         self._store(target, otherwise)
         self._place(end)
