@@ -101,7 +101,7 @@ def _running(*routines):
 _DOUBLING = [(f"let.{n}", [f"call let.{n - 1}"] * 2 * bool(n)) for n in range(60)]
 
 # Each has words that a runtime's message must hold.
-FAULTS = {
+FILE_FAULTS = {
     "empty": ("", "JSON"),
     "cut short": (VERSION_2[: len(VERSION_2) // 2], "JSON"),
     "another kind of file": ('{"dependencies": {}}', "no version"),
@@ -111,6 +111,9 @@ FAULTS = {
     "edited rules": (VERSION_2.replace("heal_below: float = 0.3", "heal_below: float = 0.4"), "changed"),
     "edited program": (VERSION_2.replace('"< %', '"> %'), "changed"),
     "misspelt field": (VERSION_2.replace('"optional"', '"optinal"'), "changed"),
+}
+# treegen reads only the rules, so a faulty program under a right checksum is for the runtimes to refuse.
+FAULTS = FILE_FAULTS | {
     "jump back": (_running(("decide", ["skip -1"])), "skip -1"),
     "jump out": (_running(("decide", ["< 1 2 0 1"])), "< 1 2 0 1"),
     "recursion": (_running(("let.f", ["call let.f"]), ("decide", [])), "call let.f"),

@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 
 from tests.json.mutations import (
-    FAULTS,
+    FILE_FAULTS,
     SAMPLES,
     VERSION_1,
     VERSION_1_FAULTS,
@@ -71,14 +71,10 @@ def test_a_loaded_brain_names_its_rule_files_and_no_other_place(sentry):
         assert brain.claims[0].condition.span is None
 
 
-def test_a_program_that_is_not_its_rules_is_only_fit_to_be_rebuilt(cli, tmp_path, sentry):
-    document = json.loads(to_json(sentry).replace('"< input.health param', '"> input.health param'))
-    (tmp_path / "sentry.json").write_text(resealed(document), "utf-8")
-    for command in ("check", "test", "verify"):
-        result = cli(command, "sentry.json")
-        assert result.exit_code and "treegen build sentry.json --to json" in result.stderr
-    assert cli("build", "sentry.json", "--to", "json", "-o", "out").exit_code == 0
-    assert (tmp_path / "out/sentry.json").read_text("utf-8") == to_json(sentry)
+def test_a_file_opens_whatever_program_another_release_made_of_its_rules(sentry):
+    document = json.loads(to_json(sentry))
+    document["routines"][-1]["code"].append("skip 0")
+    assert load(resealed(document), "sentry.json") == sentry
 
 
 def test_layout_order_and_empty_fields_do_not_matter(sentry):
@@ -93,7 +89,7 @@ def test_files_fit_the_schema_and_damaged_ones_do_not(sentry):
     for brain in (sentry, *map(random_brain, range(10))):
         validator.validate(json.loads(to_json(brain)))
     for fault in ("newer", "misspelt field"):
-        assert not validator.is_valid(json.loads(FAULTS[fault][0]))
+        assert not validator.is_valid(json.loads(FILE_FAULTS[fault][0]))
 
 
 def test_the_shape_is_one_that_json_utility_reads():
@@ -136,10 +132,28 @@ def test_it_never_writes_a_file_too_large_to_load(sentry, monkeypatch):
         to_json(sentry)
 
 
-@pytest.mark.parametrize("fault", [*FAULTS, *(f"1: {each}" for each in VERSION_1_FAULTS)])
+@pytest.mark.parametrize("fault", [*FILE_FAULTS, *(f"1: {each}" for each in VERSION_1_FAULTS)])
 def test_a_damaged_file_is_refused(fault):
     with pytest.raises(TreegenError, match=r"^npc\.json:\d+:\d+: error: "):
-        load(FAULTS[fault][0] if fault in FAULTS else VERSION_1_FAULTS[fault[3:]], "npc.json")
+        load(FILE_FAULTS[fault][0] if fault in FILE_FAULTS else VERSION_1_FAULTS[fault[3:]], "npc.json")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (VERSION_1_FAULTS["misspelt field"], r"'dept' .* at trees\[0\]\.statements\[1\]"),
+        (VERSION_1_FAULTS["index too high"], r"index 5 .* at lets\[0\]\.code\[0\]"),
+        (VERSION_1_FAULTS["operands missing"], r"at trees\[0\]\.statements\[0\]\.code\[0\]"),
+        (resealed(json.loads(VERSION_2) | {"rules": [1]}), "'rules' must be a list of texts"),
+        (resealed(json.loads(VERSION_2) | {"rules": ["brain B", "?"]}), "line 2 of 'rules'"),
+        (resealed(json.loads(VERSION_2) | {"lines": [1]}), "'lines' does not fit"),
+        (resealed(json.loads(VERSION_2) | {"lineFiles": [7]}), "'lineFiles' does not fit"),
+    ],
+    ids=range(7),
+)
+def test_the_message_names_the_damaged_field(text, words):
+    with pytest.raises(TreegenError, match=words):
+        load(text, "npc.json")
 
 
 def test_nesting_that_only_just_parses_is_refused_too():

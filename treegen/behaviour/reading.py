@@ -11,31 +11,26 @@ from treegen.behaviour import version1
 from treegen.diagnostics import Span, TreegenError, error
 from treegen.ir.limits import MAX_JSON_BYTES
 from treegen.language import parse, print_brain
-from treegen.targets.json.writing import VERSION, Record, checksum, placed, runnable
+from treegen.targets.json.writing import VERSION, Record, checksum, placed
 
 # Empty ones take 25 times their size in memory. No file has more: the shortest in one is `{"op": "+"}`.
 _MOST_CONTAINERS = MAX_JSON_BYTES // 12
 _BUILD_AGAIN = "build it again from the rules"
 
 
-def load(text: str, file: str, *, rebuilding: bool = False) -> ir.Brain:
-    """The brain's spans name the rule files that it was built from.
-
-    What is said of the brain must be true of the program that games run, so a file is refused unless its
-    rules give that program. Only a command that is `rebuilding` it may take the rules alone.
-    """
+def load(text: str, file: str) -> ir.Brain:
+    """The brain's spans name the rule files that it was built from."""
     start = Span(file, 1, 1)
     document = _document(text, start)
+    old = version1.Reader()
     try:
         if document["version"] == 1:
-            old = version1.brain(document)
-            return _parsed(print_brain(old), [node.span for node in placed(old)], start)
+            brain = old.read(document)
+            return _parsed(print_brain(brain), [node.span for node in placed(brain)], start)
         if document.get("checksum") != checksum(document):
             raise error("this file was changed or damaged after it was built", start, _BUILD_AGAIN)
-        brain = _parsed("\n".join(document["rules"]), _spans(document), start)
-        if not rebuilding and not _has_program_of(document, brain):
-            hint = f"another release may have built it: run 'treegen build {file} --to json'"
-            raise error("the program in this file is not the one that its rules give", start, hint)
+        rules = "\n".join(_listed(document, "rules", str))
+        return _parsed(rules, _spans(document), start, in_field=True)
     except TreegenError:
         raise
     # Nothing has vouched for the shape of the document, and any use of it may be the one to find a fault.
@@ -49,8 +44,8 @@ def load(text: str, file: str, *, rebuilding: bool = False) -> ir.Brain:
         ValueError,
     ) as failure:
         cause = f"it lacks {failure}" if isinstance(failure, KeyError) else failure
-        raise error(f"this behaviour JSON is damaged: {cause}"[:300], start, _BUILD_AGAIN) from None
-    return brain
+        where = f", at {old.position[:200]}" if old.position else ""
+        raise error(f"this behaviour JSON is damaged: {cause}"[:300] + where, start, _BUILD_AGAIN) from None
 
 
 def _document(text: str, start: Span) -> Record:
@@ -87,18 +82,22 @@ def _number(text: str) -> float:
     return int(number) if text.endswith(".0") and text != "-0.0" and number.is_integer() else number
 
 
+def _listed(document: Record, key: str, kind: type) -> list[Any]:
+    items = document.get(key) or []
+    if not isinstance(items, list) or not set(map(type, items)) <= {kind}:
+        raise ValueError(f"'{key}' must be a list of {'texts' if kind is str else 'whole numbers'}")
+    return items
+
+
 def _spans(document: Record) -> list[Span | None]:
-    files, lines = document.get("files", []), document.get("lines", [])
-    positions = document.get("lineFiles") or [0] * len(lines)
+    files, lines = _listed(document, "files", str), _listed(document, "lines", int)
+    positions = _listed(document, "lineFiles", int) or [0] * len(lines)
+    if len(positions) != len(lines) or not set(positions) <= set(range(len(files))):
+        raise ValueError("'lineFiles' does not fit 'lines' and 'files'")
     return [Span(files[position], line) for position, line in zip(positions, lines, strict=True)]
 
 
-def _has_program_of(document: Record, brain: ir.Brain) -> bool:
-    made = runnable(brain) | {"name": brain.name}
-    return checksum({key: document.get(key) for key in made}) == checksum(made)
-
-
-def _parsed(rules: str, spans: Sequence[Span | None], start: Span) -> ir.Brain:
+def _parsed(rules: str, spans: Sequence[Span | None], start: Span, in_field: bool = False) -> ir.Brain:
     for file in {span.file for span in spans if span}:
         if not file or "\0" in file or PureWindowsPath(file).anchor:
             raise error("each of 'files' must be a relative path", start)
@@ -108,12 +107,16 @@ def _parsed(rules: str, spans: Sequence[Span | None], start: Span) -> ir.Brain:
         rules.encode()  # half of a character could not be written out again
         brain = parse(rules, start.file)
     except TreegenError as failure:
-        cause = failure.diagnostics[0].message
-        raise error(f"the rules in this file have a mistake: {cause}", start, _BUILD_AGAIN) from None
+        first = failure.diagnostics[0]
+        where = f" on line {first.span.line} of 'rules'" if in_field and first.span else ""
+        message = f"the rules in this file have a mistake{where}: {first.message}"
+        raise error(message, start, _BUILD_AGAIN) from None
     # The parser's places are in the printed text, which no user sees. Its nodes are ours alone to change.
     _forget_places(brain)
     if spans:
-        for node, span in zip(placed(brain), spans, strict=True):
+        if len(nodes := list(placed(brain))) != len(spans):
+            raise ValueError("'lines' does not fit the rules")
+        for node, span in zip(nodes, spans, strict=True):
             object.__setattr__(node, "span", span)
     return brain
 

@@ -28,16 +28,6 @@ _FIELDS = {
 _UNARY = {"negate": ir.Negate, "not": ir.Not, "unknown": ir.IsUnknown}
 
 
-def brain(document: Record) -> ir.Brain:
-    pending = [document]
-    for record in pending:  # a misspelt field would read as left out
-        for key, value in record.items():
-            if type(value) not in _FIELDS.get(key, ()):
-                raise ValueError(f"'{key}' is no field, or holds the wrong kind of value")
-            pending += [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
-    return _Reader(document).brain
-
-
 def _at(items: Sequence[_Item], record: Record, key: str = "index") -> _Item:
     if record.get(key, 0) not in range(len(items)):
         raise ValueError(f"the {key} {record.get(key, 0)} is out of range")
@@ -62,8 +52,25 @@ def _range(record: Record) -> Any:
     return _number(low, _type(record)), _number(high, _type(record))
 
 
-class _Reader:
-    def __init__(self, document: Record) -> None:
+class Reader:
+    position = ""  # of the record that is being read, such as `trees[0].statements[2]`
+
+    def read(self, document: Record) -> ir.Brain:
+        pending = [(document, "")]
+        for record, self.position in pending:  # a misspelt field would read as left out
+            for key, value in record.items():
+                if type(value) not in _FIELDS.get(key, ()):
+                    raise ValueError(f"'{key}' is no field, or holds the wrong kind of value")
+                for at, each in enumerate(value) if isinstance(value, list) else ():
+                    if isinstance(each, dict):
+                        pending.append((each, f"{self.position}.{key}[{at}]".lstrip(".")))
+            record["position"] = self.position
+        self.position = ""
+        self.declare(document)
+        self.position = ""
+        return self.brain
+
+    def declare(self, document: Record) -> None:
         self.files = document.get("files", [])
         self.tree_names = [tree.get("name", "") for tree in document["trees"]]
         self.rows: list[Record] = []  # with the next one last
@@ -128,6 +135,7 @@ class _Reader:
         )
 
     def place(self, record: Record, owner: Record) -> Record:
+        self.position = record["position"]
         span = Span(_at(self.files, owner, "file"), owner.get("line", 0)) if self.files else None
         return {"doc": record.get("doc", ""), "span": span}
 
@@ -150,6 +158,7 @@ class _Reader:
     def code(self, record: Record) -> tuple[Any, ...]:
         stack: list[Any] = []
         for token in record.get("code", []):
+            self.position = token["position"]
             match op := token["op"]:
                 case "input" | "parameter" | "let":
                     declared: dict[str, Any] = {
@@ -185,12 +194,14 @@ class _Reader:
                     stack[-len(taken) :] = [ir.In(taken[0], taken[1:]) if op == "in" else ir.Logic(op, taken)]
                 case _:
                     raise ValueError(f"'{op}' cannot stand in this code")
+        self.position = record["position"]
         return tuple(stack)
 
     def body(self, tree: Record) -> ir.Block:
         self.rows = self.placed(tree, "statements")[::-1]
         body = self.block(0)
         if self.rows:
+            self.position = self.rows[-1]["position"]
             raise ValueError("a row's depth does not follow from the rows before it")
         return body
 

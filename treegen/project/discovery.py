@@ -24,7 +24,7 @@ class Found:
     loose_parts: list[Path] = field(default_factory=list)  # which none of these brains includes
     read: dict[Path, set[Path]] = field(default_factory=dict)  # the real paths of each brain's files
 
-    def load(self, file: Path, before_reading: Callable[[Path], None], rebuilding: bool = False) -> None:
+    def load(self, file: Path, before_reading: Callable[[Path], None]) -> None:
         read = self.read[file] = set()
 
         def note(each: Path) -> None:
@@ -32,7 +32,7 @@ class Found:
             read.add(real(each))
 
         try:
-            self.brains[file] = load_ir(file, before_reading=note, rebuilding=rebuilding)
+            self.brains[file] = load_ir(file, before_reading=note)
         except TreegenError as failure:
             self.problems += [each for each in failure.diagnostics if each not in self.problems]
 
@@ -64,14 +64,12 @@ def rule_files(paths: Iterable[Path]) -> list[Path]:
 def find_brains(
     paths: Sequence[Path],
     before_reading: Callable[[Path], None] = lambda file: None,
-    *,
-    rebuilding: bool = False,
 ) -> Found:
     """Loads each brain. A mistake in a file that several include is among the problems once."""
     files = rule_files(paths)
     if not files:
         raise error(f"there is no .tgen file in {listing(paths) or 'this project'}")
-    found = _loaded(files, before_reading, rebuilding=rebuilding)
+    found = _loaded(files, before_reading)
     for part in list(found.loose_parts):
         # It is more likely a brain that has lost its first line, and loading it says so.
         if _DECIDE_LINE.search(read_text(str(part))) and not includers(part).read:
@@ -83,13 +81,11 @@ def find_brains(
 def whole_brains(
     paths: Sequence[Path],
     before_reading: Callable[[Path], None] = lambda file: None,
-    *,
-    rebuilding: bool = False,
 ) -> dict[Path, ir.Brain]:
     """For commands that need every brain. Raises unless there is one, and all are free of mistakes."""
     from treegen.language.formatter import format_rules
 
-    found = find_brains(paths, before_reading, rebuilding=rebuilding)
+    found = find_brains(paths, before_reading)
     for part in found.loose_parts:
         try:
             format_rules(read_text(str(part)), str(part))  # a misspelt `brain` line must not pass for a part
@@ -112,8 +108,6 @@ def includers(part: Path) -> Found:
 def _loaded(
     files: Iterable[Path],
     before_reading: Callable[[Path], None] = lambda file: None,
-    *,
-    rebuilding: bool = False,
 ) -> Found:
     found, parts = Found(), []
     for file in files:
@@ -121,7 +115,7 @@ def _loaded(
         if is_part(file):
             parts.append(file)
         else:
-            found.load(file, before_reading, rebuilding)
+            found.load(file, before_reading)
     included = set().union(*found.read.values())
     found.loose_parts = [part for part in parts if real(part) not in included]
     return found

@@ -33,7 +33,6 @@ def load_ir(
     before_reading: Callable[[Path], None] | None = None,
     *,
     declarations_only: bool = False,
-    rebuilding: bool = False,
 ) -> ir.Brain:
     """`overrides` gives texts that stand in for files, such as one that is about to be written."""
     standing_in = {os.path.realpath(file): text for file, text in (overrides or {}).items()}
@@ -52,7 +51,7 @@ def load_ir(
     if _is_json(file) or text.lstrip().startswith("{"):
         from treegen.behaviour.reading import load
 
-        return load(text, file, rebuilding=rebuilding)
+        return load(text, file)
     from treegen.language import parse
 
     return parse(text, file, read, declarations_only=declarations_only)

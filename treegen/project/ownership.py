@@ -52,7 +52,7 @@ def check_may_replace(job: Job, entry: Entry, other: Entry) -> None:
             raise _clash(job, other.brain, None, hint)
     elif other.rules.is_file() and not is_part(other.rules):
         try:
-            brain = load_ir(other.rules, rebuilding=True)
+            brain = load_ir(other.rules)
         except TreegenError:
             raise _clash(job, other.brain, other.rules, hint) from None  # it is being edited
         # Behaviour JSON, and a learned brain that is not saved yet, know only the name of their rule file.

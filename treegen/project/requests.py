@@ -32,7 +32,7 @@ def request(given: Arguments, before_reading: Callable[[Path], None] = lambda fi
     if nearest:
         before_reading(nearest.file)
     jobs = []
-    for rules, brain in whole_brains(paths, before_reading, rebuilding=True).items():
+    for rules, brain in whole_brains(paths, before_reading).items():
         project = nearest_project(rules) if given.rules else nearest
         folders = project.folders if project else {}
         if not (given.targets or folders):

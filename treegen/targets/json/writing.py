@@ -37,7 +37,7 @@ def to_json(brain: ir.Brain, *, all_lets: bool = False) -> str:
         "checksum": "",
         "name": brain.name,
         "rules": print_brain(brain).removesuffix("\n").split("\n"),
-        **runnable(brain, all_lets),
+        **_runnable(brain, all_lets),
         **_places(brain, origins),
     }
     text = _laid_out(document | {"checksum": checksum(document)}, "") + "\n"
@@ -62,7 +62,7 @@ def declarations_json(brain: ir.Brain) -> str:
     return json.dumps(document | {"checksum": checksum(document)})
 
 
-def runnable(brain: ir.Brain, all_lets: bool = False) -> Record:
+def _runnable(brain: ir.Brain, all_lets: bool) -> Record:
     """The fields that the runtimes decide by."""
     program = lower(brain, traced=True, all_lets=all_lets)
     assembler = Assembler(program)
