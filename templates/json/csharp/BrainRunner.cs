@@ -169,10 +169,10 @@ public sealed class BrainRunner
                 case Op.AtMost: node = v[node.A] <= v[node.B] ? node.Next : node.Other; continue;
                 case Op.Equal: node = v[node.A] == v[node.B] ? node.Next : node.Other; continue;
                 // A run of sums goes through the switch once.
-                case Op.Add4: v[node.A] = v[node.B] + v[node.C]; node = node.Next; goto case Op.Add3;
-                case Op.Add3: v[node.A] = v[node.B] + v[node.C]; node = node.Next; goto case Op.Add2;
-                case Op.Add2: v[node.A] = v[node.B] + v[node.C]; node = node.Next; goto case Op.Add;
-                case Op.Add: v[node.A] = v[node.B] + v[node.C]; break;
+                case Op.Add4: node = node.Sum(v); goto case Op.Add3;
+                case Op.Add3: node = node.Sum(v); goto case Op.Add2;
+                case Op.Add2: node = node.Sum(v); goto case Op.Add;
+                case Op.Add: node = node.Sum(v); continue;
                 case Op.Subtract: v[node.A] = v[node.B] - v[node.C]; break;
                 case Op.Multiply: v[node.A] = v[node.B] * v[node.C]; break;
                 case Op.Divide: v[node.A] = v[node.B] / v[node.C]; break;

@@ -11,6 +11,14 @@ internal sealed class Node
     internal int A, B, C;
     internal double Low, High;
     internal Node Next, Other;
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    internal Node Sum(double[] v)
+    {
+        Node next = Next;  // first, since a load may have to wait for the stores before it
+        v[A] = v[B] + v[C];
+        return next;
+    }
 }
 
 /// <summary>A file's routines, linked to run on one array of numbers. Jumps go forward and calls go back, so they always end.</summary>
@@ -64,6 +72,7 @@ internal sealed class Machine
     {
         Node[] nodes = Enumerable.Range(0, lines.Length + 1).Select(_ => new Node()).ToArray();
         var loops = new Stack<Node>();
+        var constants = new Dictionary<Node, double>();  // what each `set` of one stores
         int back = Hidden(), statement = 0;
         Hidden();  // the turn in which it last ran
         double steps = 0;
@@ -112,6 +121,7 @@ internal sealed class Machine
             // A list's slot is its length.
             Valid(node.Op is Op.Skip or Op.Less or Op.AtMost or Op.Equal or Op.Next || !words[1].StartsWith("input.", StringComparison.Ordinal));
             if (words[0] == "set") node.C = Operand("-0");  // adding it changes no number
+            if (words[0] == "set" && IsConstant(words[2])) constants[node] = Initial[node.B];
             if (node.Op == Op.Loop) loops.Push(node);
             if (node.Op == Op.Next)
             {
@@ -135,6 +145,9 @@ internal sealed class Machine
         foreach (Node node in Enumerable.Reverse(nodes))
         {
             (node.Next, node.Other) = (Past(node.Next), Past(node.Other));
+            // A test of a constant that was just stored, as a let's often is, is settled here.
+            if (constants.TryGetValue(node, out double x) && node.Next is { Op: Op.Within } test && test.A == node.A)
+                node.Next = x <= test.High && x >= test.Low ? test.Next : test.Other;
             if (node.Op == Op.Add && node.Next.Op is >= Op.Add and <= Op.Add4) node.Op = node.Next.Op == Op.Add4 ? Op.Add4 : node.Next.Op + 1;
         }
         routines[name] = (Past(nodes[0]), back, steps);
