@@ -61,6 +61,7 @@ VERSION_1_FAULTS = {
     "misspelt field": _replaced('"depth": 1', '"dept": 1'),
     "null": _replaced('"depth": 1', '"depth": null'),
     "text for a number": _replaced('"value": 45', '"value": "45"'),
+    "text in a range": _replaced('"range": [0', '"range": ["N/A"'),
     "huge int": _replaced('"value": 45', '"value": 1e17'),
     "endless int": _replaced('"value": 45', '"value": ' + "9" * 100_000),
     "huge float": _replaced('"value": 0.5', '"value": 1e39'),

@@ -48,6 +48,8 @@ def _number(number: float, type: ir.Type) -> float:
 def _range(record: Record) -> Any:
     if not record.get("range"):
         return None
+    if [type(each) in (int, float) for each in record["range"]] != [True, True]:
+        raise ValueError("'range' must be two numbers")
     low, high = record["range"]
     return _number(low, _type(record)), _number(high, _type(record))
 
