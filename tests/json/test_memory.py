@@ -44,6 +44,13 @@ def test_what_still_has_a_meaning_is_kept(game, runtime, edit):
         assert [line.split(" ", 1)[1] for line in answers[-len(expected) :]] == expected
 
 
+def test_the_word_that_lua_saves_for_an_unknown_is_read(game, runtime):
+    rules = HEAD + "action a(f: float)\ndecide:\n    keep\n    a(f: 1)\n"
+    saved = json.dumps({"seed": 0, "current": "a", "elapsed": 1, "last_f": "nan"})
+    lines = game(runtime, [loading(rules), ("restore", saved), ("decide", 1, 0)])
+    assert lines[-1].lower() == "1 a nan"
+
+
 def test_csharp_names_the_slots_that_started_fresh(game, toolchain):
     before, _, after, _ = EDITS["an added timer"]
     saved = game(NODE, [loading(before), ("decide", 1, 0), ("save",)])[-1]

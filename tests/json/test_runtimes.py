@@ -160,6 +160,12 @@ MISTAKES = {
 }
 
 
+def test_a_misspelt_member_throws_in_javascript(game):
+    rules = json.dumps(to_json(parse("brain B\nenum N: quiet, shot\ninput n: N\naction a\ndecide: a\n")))
+    [error] = evaluated(game, f"Treegen.load({rules}).decide({{ n: 'shots' }})")
+    assert error == "TypeError: 'n' cannot be 'shots': quiet, shot"
+
+
 def test_a_mistake_in_javascript_throws_and_leaves_the_memory_alone(game):
     before, *errors, after = evaluated(
         game, "memory", *(f"brain.decide({each})" for each in MISTAKES), "memory"

@@ -142,7 +142,8 @@ internal static class SavedMemory
     private static double? Taken(BrainVariable slot, Saved? source)
     {
         if (source is not Saved saved || (saved.Kind == SavedKind.Bool) != (slot.Type == "bool")) return null;
-        double x = saved.Value;
+        bool isNaN = saved.Kind == SavedKind.Name && slot.Members.Count == 0 && saved.Value == Key("nan");  // Lua has no null to save
+        double x = isNaN ? double.NaN : saved.Value;
         if (double.IsNaN(x)) return double.IsNaN(slot.Default) || (slot.Role == "argument" && slot.Type == "float") ? x : (double?)null;
         if (slot.Members.Count > 0) return saved.Kind == SavedKind.Name ? slot.Members.FirstOrDefault(member => member.Key == x)?.Number : null;
         if (saved.Kind == SavedKind.Name) x = Numbers.Constant(new[] { "inf", "-inf", "-0" }.FirstOrDefault(word => Key(word) == saved.Value) ?? "nan");

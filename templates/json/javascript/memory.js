@@ -1,4 +1,4 @@
-const WORDS = new Map([["inf", Infinity], ["-inf", -Infinity], ["-0", -0]]);
+const WORDS = new Map([["inf", Infinity], ["-inf", -Infinity], ["-0", -0], ["nan", null]]);
 const LAST_DECISION = ["has_decided", "current", "elapsed", "streak", "argument"];
 
 /** A slot's value as JSON can hold it. */

@@ -49,10 +49,8 @@ class Variable {
     if (this.kind === LIST) numbers[at] = this.list.fill(value ?? []);
     else if (typeof value === "number") numbers[at] = this.labelOf[value] === undefined ? NaN : value;
     else if (this.isParameter && value === undefined) numbers[at] = this.standard;
-    else if (typeof value === "string" && this.kind === ENUM) {
-      if (this.isParameter) throw new TypeError(`the param '${this.name}' cannot be '${value}'`);
-      numbers[at] = NaN;
-    } else if (value === "" || typeof value === "object" || typeof value === "function") numbers[at] = NaN;
+    else if (typeof value === "string" && this.kind === ENUM) throw new TypeError(`'${this.name}' cannot be '${value}': ${this.labels.join(", ")}`);
+    else if (value === "" || typeof value === "object" || typeof value === "function") numbers[at] = NaN;
     else this.put(Number(value), numbers, at);
   }
 
