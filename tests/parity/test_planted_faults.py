@@ -12,7 +12,7 @@ from treegen.language import parse
 from treegen.verify.comparison import compare
 from treegen.verify.probes import make_probes
 from treegen.verify.report import report
-from treegen.verify.runners import CSHARP, JAVASCRIPT_JSON, PYTHON, RUNNERS
+from treegen.verify.runners import CSHARP, JAVASCRIPT_JSON, LUA, PYTHON, RUNNERS
 from treegen.verify.toolchain import ProgramError
 
 RULES = """
@@ -106,6 +106,8 @@ def planted(monkeypatch, toolchain):
 @pytest.mark.parametrize("runner", RUNNERS, ids=lambda runner: runner.name)
 def test_each_fault_is_found_and_shown(runner, planted):
     faults = IN_THE_RULES | IN_THE_CODE.get(runner, {})
+    if runner is LUA:
+        del faults["Number"]  # its actions are names alone
     sound, *faulty = planted(runner, faults)
     assert sound.outcomes[0].agrees, report(sound)
     for (name, (_, _, shown)), comparison in zip(faults.items(), faulty, strict=True):

@@ -12,7 +12,7 @@ from treegen.verify.probes.search import Search
 from treegen.verify.probes.space import DT, PAST, Space
 from treegen.verify.probes.timelines import Probes
 
-_WANDERING_STEPS, _LONGEST_STREAK = 24, 1000
+_WANDERING_STEPS, _LONGEST_STREAK, _DRAWS_AT_A_PERIOD = 24, 1000, 8
 
 
 def make_probes(
@@ -38,6 +38,7 @@ def make_probes(
         if not brain.has_memory:
             return probes + space.probes(space.rows(share)[:, None])
         probes += space.probes(_wandering(space, examples, random_rows // 2 // _WANDERING_STEPS + 1))
+        probes += space.probes(_at_periods(space, examples, random_rows))
         streaks = [length for length in landmarks.get("streak", ()) if 0 < length <= _LONGEST_STREAK]
         return probes + space.probes(_lasting(space, examples, int(max(streaks, default=3)) + 3, random_rows))
 
@@ -78,4 +79,13 @@ def _lasting(space: Space, examples: Array, length: int, random_rows: int) -> Ar
     starts = space.random.permutation(examples)[: 1 + random_rows // length // 2]
     timelines = np.repeat(starts[:, None], length, axis=1)
     timelines[:, 1:, [*space.states, PAST]] = math.nan
+    return timelines
+
+
+def _at_periods(space: Space, examples: Array, random_rows: int) -> Array:
+    """Timelines that step by just a `choose`'s period, several times, since a draw may pick the same arm."""
+    literals = [each.period for each in space.brain.chooses if isinstance(each.period, ir.Literal)]
+    periods = [float(each.value) for each in literals if each.value]
+    timelines = _lasting(space, examples, _DRAWS_AT_A_PERIOD, random_rows)[: None if periods else 0]
+    timelines[:, :, DT] = np.resize(periods, (len(timelines), 1))
     return timelines
