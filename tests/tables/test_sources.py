@@ -71,6 +71,13 @@ def test_json_lines_as_loggers_write_them(read, contents, said):
     assert list(read('{"a": 1, "path": [1, 2]}\n', "t.jsonl", drop=["path"]).columns) == ["a"]
 
 
+def test_a_nested_value_never_replaces_a_column_of_its_name(read):
+    text = '{"p": {"x": 1}, "p_x": 5, "a": "u"}\n{"p": {"x": 2}, "p_x": 7, "a": "v"}\n'
+    with pytest.raises(TreegenError, match="p_x"):
+        read(text, "t.jsonl")
+    assert list(read(text, "t.jsonl", drop=["p_x"]).columns) == ["a"]
+
+
 def test_workbooks(contents, said, tmp_path):
     rows = [[], ["Guards"], [*COLUMNS, "n"], *([*record.values(), 1] for record in RECORDS)]
     path = workbook(tmp_path / "t.xlsx", Empty=[], Play=rows, Other=[["a", "b"], [1.234, "1,5"]])

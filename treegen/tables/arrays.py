@@ -36,22 +36,26 @@ def read_records(records: Sequence[Mapping[Any, Any]], source: Source) -> Cells:
     names = dict.fromkeys(name for row in rows for name in row)
     # A null in the place of an object is no column of its own.
     objects = {name for record in records for name in record if type(record[name]) is dict}
-    columns = ((name, [row.get(name) for row in rows]) for name in names)
+    columns = ((joined(name), [row.get(name) for row in rows]) for name in names)
     kept = (each for each in columns if each[0] not in objects or any(v is not None for v in each[1]))
     return read_arrays(kept, source)
 
 
 def flattened(record: Mapping[Any, Any]) -> Mapping[Any, Any]:
-    """`{"position": {"x": 1}}` gives `position_x`."""
+    """`{"position": {"x": 1}}` gives the key `("position", "x")`, which cannot replace a `position_x`."""
     if dict not in map(type, record.values()):
         return record
     flat: dict[Any, Any] = {}
     for name, value in record.items():
         if type(value) is dict:
-            flat |= {f"{name}_{key}": part for key, part in flattened(value).items()}
+            flat |= {(name, joined(key)): part for key, part in flattened(value).items()}
         else:
             flat[name] = value
     return flat
+
+
+def joined(key: object) -> str:
+    return "_".join(map(str, key)) if isinstance(key, tuple) else str(key)
 
 
 def stored_numbers(name: str, numbers: Callable[[], Numbers]) -> RawColumn:

@@ -15,7 +15,7 @@ from treegen import ir
 from treegen.arrays import Array
 from treegen.diagnostics import Diagnostic, TreegenError, counted, did_you_mean, error, listing
 from treegen.ir.limits import MAX_LIST_ITEMS
-from treegen.tables.arrays import array_column, flattened
+from treegen.tables.arrays import array_column, flattened, joined
 from treegen.tables.column_types import ColumnReader
 from treegen.tables.names import matched
 from treegen.tables.numbers import DecimalMark, is_gap
@@ -75,7 +75,7 @@ def read_items(
                 subject = f"item {number} in column '{column.name}'"
                 if not isinstance(item, dict):
                     raise error("is not an object", hint=f'write an item as {{"{declared[0]}": ...}}')
-                item = flattened(item)
+                item = {joined(key): value for key, value in flattened(item).items()}
                 lists[-1].append([item.get(key) for key in keys_among(tuple(item))])
         except TreegenError as failure:
             message, _, hint, _ = failure.diagnostics[0]
