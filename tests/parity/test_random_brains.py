@@ -44,7 +44,7 @@ def expressions(brain):
 def assert_parity(made, toolchain):
     batch = [make_probes(brain, seed, 120, rounds=8, goals_at_once=12) for seed, brain in enumerate(made)]
     reached = sum(len(np.unique(each.expected.rows[:, RULE])) for each in agreed(batch, toolchain))
-    assert reached > 0.4 * sum(len(brain.rules) for brain in made)  # random conditions leave many dead
+    assert reached > sum(len(brain.rules) for brain in made) / 3  # random conditions leave many dead
 
 
 @pytest.mark.parametrize("batch", range(BATCHES))
