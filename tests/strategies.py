@@ -8,6 +8,7 @@
 - `arithmetic`: whether it may calculate
 - `lists`: whether it may have lists, which hold at most two items if it is `small`
 - `basic`: only `if`, `match`, `choose` with literals, `keep`, timers of actions, plain arithmetic and lets
+- `gated`: many statements stand under a test of an extra input, so that they do not shadow the later ones
 """
 
 from dataclasses import replace
@@ -29,14 +30,20 @@ def random_brain(seed, **options):
 
 
 class _Brains(Expressions):
+    def __init__(self, random, *, gated=False, **options):
+        super().__init__(random, **options)
+        self.gates = [ir.Input(f"gate{depth}", ir.INT) for depth in range(5 * gated)]
+
     def brain(self):
         name = self.name(set(), "Npc")
         types, values, statements = {"float", "int", "bool"}, self.value_names, set()
+        values.update(gate.name for gate in self.gates)
         self.enums = [self.enum(types) for _ in self.some(0, 1, 3)]
         self.remembers = self.may_remember and self.chance(60)
         if not self.chance(20):
             self.actions = self.declare_actions(statements)
         inputs = self.declare([self.input(values) for _ in self.some(0 if self.chance(3) else 2, 3, 10)])
+        inputs = [*inputs, *self.gates]
         params = self.declare([self.param(values) for _ in self.some(0, 1, 3)])
         records, lists = (
             self.declare_lists(types, len(inputs)) if self.may_list and self.chance(50) else ((), ())
@@ -169,12 +176,19 @@ class _Brains(Expressions):
         # Whatever follows a statement that always decides is dead, and a little of that is enough.
         decides = ir.Brain("", tuple(self.trees)).always_decides
         endings = [statement for statement in body if decides(statement)]
-        body = [statement for statement in body if not decides(statement)] + endings[:1]
+        body = [self.gated(each, at, depth) for at, each in enumerate(body) if not decides(each)]
+        body += endings[:1]
         if not endings and must_decide and depth and self.chance(30):
             body.append(self.compound(depth, must_decide=True))
         elif self.chance(3) or (not endings and (must_decide or not body or self.chance(40))):
             body.append(self.result())
         return tuple(body)
+
+    def gated(self, statement, position, depth):
+        if not (self.gates and self.chance(70)):
+            return statement
+        gate = ir.Ref(self.gates[depth].name, ir.INT)
+        return ir.If((ir.Branch(ir.Compare("<=", gate, _number(position)), (statement,)),))
 
     def spend(self):
         self.budget -= 1

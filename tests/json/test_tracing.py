@@ -50,7 +50,7 @@ def expected(brain, rows):
                 scores[event.entered + 1 :] = [math.nan] * len(scores[event.entered + 1 :])  # never looked at
             path.append([brain.id_of(event.statement), -1, written(scores)])
             path += [] if event.entered is None else [[brain.id_of(event.statement), event.entered, []]]
-        lets = [events[0].scope.moment.value(let.name) for let in brain.lets if not let.parameters]
+        lets = [events[0].scope.moment.named[let.name] for let in brain.lets if not let.parameters]
         yield [rule, path, written(lets)]
 
 

@@ -117,9 +117,8 @@ def test_the_same_seed_gives_the_same_probes():
 
 @pytest.mark.parametrize("threshold", [0.3, 1.0, 0.0, -2.5, LARGEST_FLOAT32])
 def test_the_doubles_across_a_threshold_are_those_where_rounding_turns(threshold):
-    low, last, first, high = across(
-        to_float32(threshold), next_float32(to_float32(threshold), math.inf), FLOAT
-    )
+    low, high = to_float32(threshold), next_float32(to_float32(threshold), math.inf)
+    last, first = across(low, high, FLOAT)
     assert (to_float32(last), to_float32(first)) == (low, high)
     assert math.nextafter(last, math.inf) == first
 

@@ -32,7 +32,8 @@ CRAMPED = {
 
 
 def seeded_brains(batch):
-    return [random_brain(seed, awkward=seed % 4 > 0) for seed in range(batch * BATCH, (batch + 1) * BATCH)]
+    seeds = range(batch * BATCH, (batch + 1) * BATCH)
+    return [random_brain(seed, awkward=seed % 4 > 0, gated=seed % 5 > 0) for seed in seeds]
 
 
 def expressions(brain):
@@ -44,7 +45,7 @@ def expressions(brain):
 def assert_parity(made, toolchain):
     batch = [make_probes(brain, seed, 120, rounds=8, goals_at_once=12) for seed, brain in enumerate(made)]
     reached = sum(len(np.unique(each.expected.rows[:, RULE])) for each in agreed(batch, toolchain))
-    assert reached > sum(len(brain.rules) for brain in made) / 3  # random conditions leave many dead
+    assert reached > 0.4 * sum(len(brain.rules) for brain in made)  # random conditions leave many dead
 
 
 @pytest.mark.parametrize("batch", range(BATCHES))

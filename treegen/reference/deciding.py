@@ -61,36 +61,45 @@ def _walk(
     blocks = [_Block(iter(brain.decide.body), moment.scope)]
     while True:
         statements, scope, step_of = blocks[-1]
-        statement = next(statements, None)
-        if statement is None:
+        for statement in statements:
+            entered, scores = _enter(statement, scope, memory)
+            if observe:
+                observe(Event(statement, len(blocks) - 1, scope, entered, scores))
+            if entered is not None:
+                blocks.append(_body(statement, entered, scope))
+                break
+            if isinstance(statement, ir.If):
+                continue
+            if isinstance(statement, ir.Act | ir.Return):
+                return statement, scope
+            if isinstance(statement, ir.Keep) and memory.current is not None:
+                return statement, scope
+            if isinstance(statement, ir.Call) and statement.tree not in walked:
+                walked.add(statement.tree)
+                blocks.append(_Block(iter(brain.tree_named[statement.tree].body), moment.scope))
+                break
+        else:
             blocks.pop()
             if step_of is not None:
                 del memory.held[step_of]
-            continue
-        entered, scores = _enter(statement, scope, memory)
-        if observe:
-            observe(Event(statement, len(blocks) - 1, scope, entered, scores))
-        if isinstance(statement, ir.Act | ir.Return | ir.Keep):
-            if not isinstance(statement, ir.Keep) or memory.current is not None:
-                return statement, scope
-        elif isinstance(statement, ir.Call):
-            if statement.tree not in walked:
-                walked.add(statement.tree)
-                blocks.append(_Block(iter(brain.tree_named[statement.tree].body), moment.scope))
-        elif entered is not None and isinstance(statement, ir.Pick):
-            blocks.append(
-                _Block(iter(statement.body), list(scope.each(statement.item, statement.list))[entered])
-            )
-        elif entered is not None:
-            sequence = brain.id_of(statement) if isinstance(statement, ir.Sequence) else None
-            blocks.append(_Block(iter(ir.parts(statement)[entered].body), scope, sequence))
+
+
+def _body(statement: ir.Statement, part: int, scope: Scope) -> _Block:
+    if isinstance(statement, ir.Pick):
+        return _Block(iter(statement.body), list(scope.each(statement.item, statement.list))[part])
+    step_of = scope.moment.brain.id_of(statement) if isinstance(statement, ir.Sequence) else None
+    return _Block(iter(ir.parts(statement)[part].body), scope, step_of)
 
 
 def _enter(statement: ir.Statement, scope: Scope, memory: Memory) -> tuple[int | None, Sequence[float]]:
     match statement:
         case ir.If() | ir.Match():
-            holding = (at for at, branch in enumerate(statement.branches) if scope.holds(branch.condition))
-            return next(holding, None), ()
+            at = 0
+            for branch in statement.branches:
+                if scope.holds(branch.condition):
+                    return at, ()
+                at += 1
+            return None, ()
         case ir.Act() | ir.Return() | ir.Keep() | ir.Call() | ir.Pass():
             return None, ()
         case ir.Best():

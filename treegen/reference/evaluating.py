@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import reduce
-from typing import Any, NamedTuple, assert_never
+from typing import Any, assert_never
 
 from treegen import ir
 from treegen.ir.numbers import INT_MAX, INT_MIN, to_float32
@@ -26,13 +27,15 @@ def _floor_divide(a: float, b: float) -> float:
     return ir.FUNCTIONS["floor"].compute(a / b) if b else math.nan
 
 
-_OPERATORS: dict[ir.Operator | ir.Comparison, Callable[[float, float], float]] = {
+_OPERATORS: dict[ir.Operator, Callable[[float, float], float]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
     "/": _divide,
     "//": _floor_divide,
     "%": lambda a, b: a - _floor_divide(a, b) * b,
+}
+_COMPARISONS: dict[ir.Comparison, Callable[[float, float], bool]] = {
     "==": operator.eq,
     "!=": operator.ne,
     "<": operator.lt,
@@ -51,31 +54,27 @@ class Moment:
         self.memory = memory
         self.dt = dt
         self.scope = Scope(self, {}, {})
-        self._named: dict[str, float] = {}
+        declared: tuple[ir.Input | ir.Param, ...] = (*brain.inputs, *brain.params)
+        self.named = {each.name: self.taken(each, values) for each in declared}
+        self.named |= {each.name: self.taken(each, memory.states) for each in brain.states}
         # In declared order, since lets may build on each other too deeply for recursion.
         for let in brain.lets:
             if not let.parameters:
-                self._named[let.name] = self.scope.named(let.value)
-
-    def value(self, name: str) -> float:
-        if name not in self._named:
-            declared = self.brain.values[name]
-            assert not isinstance(declared, ir.Let)
-            given = self.memory.states if isinstance(declared, ir.State) else self.values
-            self._named[name] = self.taken(declared, given)
-        return self._named[name]
+                self.named[let.name] = self.scope.named(let.value)
 
     def taken(self, declared: ir.Input | ir.Param | ir.State, given: Values) -> float:
         """A value that the game set, as the rules see it."""
         if declared.name not in given:
             return self.brain.starting_value(declared)
         number = float(given[declared.name])
-        if isinstance(declared.type, ir.EnumType):
-            return number if number in self.brain.numbers[declared.type].values() else math.nan
-        return to_float32(number) if declared.type is ir.FLOAT else number
+        if declared.type is ir.FLOAT:
+            return to_float32(number)
+        members = self.brain.numbers.get(declared.type)
+        return number if members is None or number in members.values() else math.nan
 
 
-class Scope(NamedTuple):
+@dataclass(slots=True)
+class Scope:
     """A moment, with the items and parameters that have names at one place in the rules."""
 
     moment: Moment
@@ -86,13 +85,25 @@ class Scope(NamedTuple):
         """A scope for each item of a list."""
         items: Sequence[Item] = self.moment.values.get(list, ())
         for position in range(len(items)):
-            yield self._replace(items={**self.items, item: (list, position)})
+            yield Scope(self.moment, {**self.items, item: (list, position)}, self.parameters)
 
     def holds(self, condition: ir.Expr | None) -> bool:
+        if isinstance(condition, ir.Compare):
+            return _COMPARISONS[condition.op](self.rounded(condition.left), self.rounded(condition.right))
+        if isinstance(condition, ir.Logic):
+            settling = condition.op == "or"
+            for operand in condition.operands:
+                if self.holds(operand) is settling:
+                    return settling
+            return not settling
         return condition is None or self.exact(condition) == 1
 
     def rounded(self, expr: ir.Expr) -> float:
-        """An expression as it is compared."""
+        """An expression as it is compared. What has a name, and a literal, are rounded already."""
+        if type(expr) is ir.Ref:
+            return self.moment.named[expr.name]
+        if type(expr) is ir.Literal and type(expr.value) is not str:
+            return float(expr.value)
         value = self.exact(expr)
         return to_float32(value) if expr.type is ir.FLOAT else value
 
@@ -112,13 +123,11 @@ class Scope(NamedTuple):
         brain, memory = moment.brain, moment.memory
         match expr:
             case ir.Ref():
-                return moment.value(expr.name)
+                return moment.named[expr.name]
             case ir.Literal():
                 return float(brain.number_of(expr))
-            case ir.Compare():
-                return float(_OPERATORS[expr.op](self.rounded(expr.left), self.rounded(expr.right)))
-            case ir.Logic():
-                return float((all if expr.op == "and" else any)(map(self.holds, expr.operands)))
+            case ir.Compare() | ir.Logic():
+                return float(self.holds(expr))
             case ir.Not():
                 return float(not self.holds(expr.operand))
             case ir.In():

@@ -17,14 +17,14 @@ _ODD_INTS = (0, INT_MAX, INT_MIN, 2**24 + 1, -(2**24) - 1, 46341, -1)  # 46341 s
 
 
 def across(low: float, high: float, type: ir.Type) -> list[float]:
-    """Two neighbours, and for floats the two doubles between them at which rounding turns.
+    """Two neighbours, or for floats the two doubles between them at which rounding turns.
 
-    Python, JavaScript and Lua callers pass doubles.
+    Python, JavaScript and Lua callers pass doubles, and the others round these to the neighbours.
     """
     if type is not ir.FLOAT:
         return [low, high]
     last = last_rounding_to(low, 1)
-    return [low, last, math.nextafter(last, math.inf), high]
+    return [last, math.nextafter(last, math.inf)]
 
 
 def outsider(brain: ir.Brain, enum: ir.Type) -> int:

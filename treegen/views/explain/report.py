@@ -32,7 +32,7 @@ def _new_states(path: Path) -> list[str]:
     brain, moment = path.brain, path.scope.moment
     changed = []
     for state in brain.states:
-        before = shown(brain, state.type, moment.value(state.name))
+        before = shown(brain, state.type, moment.named[state.name])
         after = shown(brain, state.type, moment.taken(state, path.memory.states))
         if after != before:
             changed.append(f"{name_text(state.name)} = {after} (was {before})")
