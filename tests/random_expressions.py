@@ -46,6 +46,8 @@ class Expressions:
     def each_item(self):
         """Brings an item of some list into scope, and gives its name and the list's."""
         name, listed = self.name(self.value_names, "item"), self.pick(list(self.lists))
+        while not self.members_under(name).isdisjoint(each.name for each in self.lists[listed].fields):
+            name = self.name(self.value_names, "item")  # `item.field` could be read as a member
         with self.scope(self.items | {name: self.lists[listed]}, self.parameters):
             yield name, listed
 
@@ -62,6 +64,10 @@ class Expressions:
 
     def depth(self):
         return self.pick([0, 0, 1] if self.small else [0, 0, 1, 1, 2, 3])
+
+    def members_under(self, name):
+        members = [member for enum in self.enums if enum.name == name for member in enum.members]
+        return {each.name for each in (*members, *(self.actions if name in ("action", "Action") else ()))}
 
     def name(self, taken, plain):
         name = f"{plain}{len(self.names)}"
