@@ -5,7 +5,7 @@ import os
 import numpy as np
 
 from treegen.verify.comparison import compare
-from treegen.verify.exchange import FIRST_ARGUMENT, LABEL
+from treegen.verify.exchange import FIRST_ARGUMENT
 from treegen.verify.probes import Probes
 from treegen.verify.report import report
 from treegen.verify.runners import CPP, RUNNERS
@@ -46,7 +46,7 @@ def rows(brain, /, **columns):
 
 def answers(comparison):
     """The label or the number of each decision."""
-    results, texts, _ = comparison.expected
+    results, labels, _ = comparison.expected
     if comparison.probes.brain.returns_float:
         return results[:, FIRST_ARGUMENT].tolist()
-    return [texts[int(label)] for label in results[:, LABEL]]
+    return labels.tolist()

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -116,6 +117,24 @@ def test_recorded_lists_are_compared_and_shown(cli, monkeypatch):
     assert (
         "reference: go then seen = 7657" in result.stdout and "generated: go then seen = 3" in result.stdout
     )
+
+
+def test_each_target_starts_from_a_recorded_memory(cli, toolchain):
+    Path("npc.tgen").write_text(
+        "brain Npc\nenum Side: left, right\nstate gold: int = 0\n"
+        "action go(side: Side, speed: float), rest, win\n"
+        "decide:\n  if gold * gold == 152399025 and elapsed * since(win) == 77.5 and streak == 4321:\n"
+        "    if current == go: keep\n    choose every 9:\n      1e-30: win\n      1: rest\n  rest\n"
+    )
+    held = {"seed": 7, "gold": 12345, "elapsed": 2.5, "since_win": 31, "streak": 4321, "choice_1": "arm win"}
+    moving = held | {"current": "go", "last_side": "right", "last_speed": 1.5, "gone": 1}
+    rows = [
+        {"_run": 1, "_dt": 0, "_memory": json.dumps(each)} for each in (held | {"current": "rest"}, moving)
+    ]
+    Path("play.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    assert "reaching 1 of 4 rules" in cli("verify", "npc.tgen", "--to", "python").stdout
+    result = cli("verify", "npc.tgen", "play.jsonl")
+    assert result.exit_code == 0 and "reaching 3 of 4 rules" in result.stdout, result.output
 
 
 def test_a_target_of_the_project_that_has_no_runner_fails(cli, monkeypatch):

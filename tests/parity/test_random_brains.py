@@ -1,6 +1,8 @@
 """Many brains share one program. For a longer run, set TREEGEN_PARITY_BATCHES."""
 
+import math
 import typing
+from dataclasses import replace
 from importlib import import_module
 
 import numpy as np
@@ -33,7 +35,7 @@ CRAMPED = {
 
 def seeded_brains(batch):
     seeds = range(batch * BATCH, (batch + 1) * BATCH)
-    return [random_brain(seed, awkward=seed % 4 > 0, gated=seed % 5 > 0) for seed in seeds]
+    return [random_brain(seed, awkward=seed % 4 > 0, gated=seed % 5 != 2) for seed in seeds]
 
 
 def expressions(brain):
@@ -74,7 +76,7 @@ def test_brains_from_hypothesis_are_valid_and_agree(toolchain):
     made = []
 
     @settings(max_examples=10)
-    @given(brains())
+    @given(brains(gated=True))
     def collect(brain):
         assert problems(brain) == []
         assert not any(map(type_mistake, expressions(brain)))
@@ -82,6 +84,20 @@ def test_brains_from_hypothesis_are_valid_and_agree(toolchain):
 
     collect()
     assert_parity(made, toolchain)
+
+
+def test_each_target_goes_on_from_a_recorded_memory(toolchain):
+    batch = []
+    for brain in [each for each in seeded_brains(0) if each.has_memory][:8]:
+        probes = make_probes(brain, random_rows=60, rounds=1)
+        # Each timeline starts with what the one before it ended with.
+        after = [memory.copy() for _, memory in probes.decisions()]
+        memories = {row: after[row - 1] for row in np.flatnonzero(probes.seeds >= 0)[1:].tolist()}
+        for row, memory in memories.items():
+            memory.seed, memory.states = int(probes.seeds[row]), {}
+            memory.arguments = {name: x for name, x in memory.arguments.items() if not math.isnan(x)}
+        batch.append(replace(probes, memories=memories))
+    agreed(batch, toolchain)
 
 
 def test_learned_brains_agree_on_every_rule(toolchain):

@@ -7,10 +7,11 @@ import click
 import numpy as np
 
 from treegen import ir
-from treegen.api.recording import bind_recording
+from treegen.api.recording import bind_recording, recorded_memories
 from treegen.arrays import Array
 from treegen.cli.table_options import table_options
 from treegen.cli.target_options import checked_targets
+from treegen.core.lowering import lower
 from treegen.diagnostics import Diagnostic, Span, counted, error
 from treegen.project.discovery import is_rule_file, named_or_project, whole_brains
 from treegen.project.marks import generated_from
@@ -108,13 +109,15 @@ def _verify(
 def _recorded(brain: ir.Brain, table: Table) -> tuple[Probes, Array]:
     columns, notices = bind_recording(table, brain)
     width = len(brain.inputs) + len(brain.params) + len(brain.states) + len(brain.arguments) + 3
+    if saved := recorded_memories(table):
+        width += len(lower(brain).memory)
     for name, record in brain.record_of.items():
         width += 1 + len(record.fields) * int(columns[name].max(initial=0) if name in columns else 0)
     most_rows = _MOST_RECORDED_VALUES // width
     if table.size > most_rows:
         message = f"verify takes at most {most_rows:,} rows for this brain, and the table has {table.size:,}"
         raise error(message, Span(table.name), "split the table, and verify each part")
-    probes, rows = Probes.from_columns(brain, columns, table.size, table.runs, table.dt)
+    probes, rows = Probes.from_columns(brain, columns, table.size, table.runs, table.dt, saved)
     if left_out := table.size - len(rows):
         message = f"left out {counted(left_out, 'row')} with a value that its int or bool input cannot hold"
         hint = "an input that may be unknown is declared with '?'"

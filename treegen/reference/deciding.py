@@ -94,11 +94,9 @@ def _body(statement: ir.Statement, part: int, scope: Scope) -> _Block:
 def _enter(statement: ir.Statement, scope: Scope, memory: Memory) -> tuple[int | None, Sequence[float]]:
     match statement:
         case ir.If() | ir.Match():
-            at = 0
-            for branch in statement.branches:
+            for at, branch in enumerate(statement.branches):
                 if scope.holds(branch.condition):
                     return at, ()
-                at += 1
             return None, ()
         case ir.Act() | ir.Return() | ir.Keep() | ir.Call() | ir.Pass():
             return None, ()

@@ -1,5 +1,6 @@
 """What one NPC remembers between decisions."""
 
+from copy import copy
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
@@ -29,7 +30,7 @@ class Memory:
     states: dict[str, float] = field(default_factory=dict)
 
     def copy(self) -> Self:
-        return type(self)(**{name: dict(x) if type(x) is dict else x for name, x in vars(self).items()})
+        return type(self)(**{name: copy(value) for name, value in vars(self).items()})
 
     def pass_time(self, seconds: float) -> None:
         if self.current is not None:

@@ -90,7 +90,8 @@ def _situation(probes: Probes, row: int, origin: str) -> Iterator[str]:
     if origin:
         yield f"at {origin}"
     if brain.has_memory:
-        yield f"with seed {probes.seeds[timeline[0]]}"
+        recorded = " and the recorded memory" * (timeline[0] in probes.memories)
+        yield f"with seed {probes.seeds[timeline[0]]}{recorded}"
     if len(timeline) > _MOST_STEPS:
         yield f"after {len(timeline) - _MOST_STEPS:,} earlier decisions"
     for step in timeline[-_MOST_STEPS:]:
@@ -111,8 +112,8 @@ def _setting(brain: ir.Brain, declared: Settable, values: Mapping[str, float]) -
 
 
 def _result_text(brain: ir.Brain, results: Results, row: int) -> str:
-    rule, action, position, *numbers = results.rows[row].tolist()
-    label = results.texts[int(position)]
+    rule, action, *numbers = results.rows[row].tolist()
+    label = results.labels[row]
     if rule == THREW:
         return f"throws {label}"
     if brain.returns_float:

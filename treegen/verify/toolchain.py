@@ -85,7 +85,8 @@ class Toolchain:
         ]
         # In a file, since Windows limits the length of a command line.
         output.with_suffix(".rsp").write_text("\n".join(arguments), encoding="utf-8-sig")
-        execute([self.sdk.dotnet, self.sdk.compiler, "-noconfig", f"@{output.with_suffix('.rsp')}"])
+        command = [self.sdk.dotnet, self.sdk.compiler, "-noconfig", f"@{output.with_suffix('.rsp')}"]
+        execute(command, DOTNET_TieredPGO="0")  # the compiler ends before profiling it could pay
         framework = {"name": "Microsoft.NETCore.App", "version": "5.0.0"}
         settings = {"runtimeOptions": {"framework": framework, "rollForward": "LatestMajor"}}
         output.with_suffix(".runtimeconfig.json").write_text(json.dumps(settings), encoding="utf-8")

@@ -5,10 +5,8 @@ argument names. `treegen.verify.exchange` describes both.
 """
 
 from treegen.verify.runners.cpp import CPP
-from treegen.verify.runners.csharp import CSHARP
-from treegen.verify.runners.csharp_json import CSHARP_JSON
-from treegen.verify.runners.javascript import JAVASCRIPT
-from treegen.verify.runners.javascript_json import JAVASCRIPT_JSON
+from treegen.verify.runners.csharp import CSHARP, CSHARP_JSON
+from treegen.verify.runners.javascript import JAVASCRIPT, JAVASCRIPT_JSON
 from treegen.verify.runners.lua import LUA
 from treegen.verify.runners.python import PYTHON
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from treegen.targets.cpp.dialect import Cpp
 from treegen.targets.cpp.names import CppNames
 from treegen.verify.runners.workspace import Runner, Workspace
 from treegen.verify.toolchain import Toolchain, execute, needed_program
@@ -12,7 +13,7 @@ BUILDS = ("g++ -O3 -march=native", "clang++ -O0")
 
 
 def _build(workspace: Workspace) -> Path:
-    cases = [(case, brain, CppNames(brain)) for case, brain in workspace.cases]
+    cases = [(case, Cpp(case.program, CppNames(case.brain))) for case in workspace.cases]
     return workspace.harness("harness.cpp", cases=cases)
 
 

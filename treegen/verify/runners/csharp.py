@@ -1,37 +1,67 @@
-"""Runs the generated C#."""
+"""Runs the generated C#, and behaviour JSON on the C# runtime."""
 
 from pathlib import Path
 
-from treegen import ir
+from treegen import core, ir
+from treegen.targets.csharp.literals import string_literal
+from treegen.targets.csharp.memory import MemoryLayout
 from treegen.targets.csharp.names import CSharpNames
-from treegen.verify.probes.timelines import Settable, is_optional, settable
-from treegen.verify.runners.workspace import Runner, Workspace
+from treegen.targets.json import CSHARP_FILE, file_name
+from treegen.verify.probes.timelines import inputs_and_params, is_optional
+from treegen.verify.runners.workspace import Case, Runner, Workspace
 from treegen.verify.toolchain import RUNTIMES, Toolchain
 
 
 def _build(workspace: Workspace) -> Path:
-    harness = workspace.harness("Harness.cs", cases=[_case(*case) for case in workspace.cases])
+    harness = workspace.harness("Harness.cs", cases=[_case(case) for case in workspace.cases])
     return workspace.toolchain.compile([*workspace.generated["csharp"], harness], harness.with_suffix(".exe"))
 
 
-def new_exchange(folder: str, brain: ir.Brain) -> str:
-    counts = [len(settable(brain)), len(brain.results) + len(brain.states)]
+def _build_json(workspace: Workspace) -> Path:
+    cases = [
+        (
+            _exchange(case),
+            string_literal(file_name(case.brain)),
+            [*map(case.program.memory.index, case.slots)],
+        )
+        for case in workspace.cases
+    ]
+    harness = workspace.harness("JsonHarness.cs", cases=cases)
+    runtime = workspace.folder / "0" / CSHARP_FILE  # the same for every brain
+    return workspace.toolchain.compile([runtime, harness], harness.with_suffix(".exe"))
+
+
+def _exchange(case: Case) -> str:
+    brain = case.brain
+    counts = [len(inputs_and_params(brain)) + len(case.slots), len(brain.results) + len(brain.states)]
     counts += [len(record.fields) for record in brain.record_of.values()]
-    return f'new Exchange(arguments, "{folder}", {", ".join(map(str, counts))})'
+    return f'new Exchange(arguments, "{case.folder}", {", ".join(map(str, counts))})'
 
 
-def _case(folder: str, brain: ir.Brain) -> dict[str, object]:
-    names = CSharpNames(brain)
-    numbers = {each.name: f"x.Value({column})" for column, each in enumerate(settable(brain))}
+def _case(case: Case) -> dict[str, object]:
+    folder, brain, names = case.folder, case.brain, CSharpNames(case.brain)
+    layout = MemoryLayout(case.program, names)
+    numbers = {each.name: f"x.Value({column})" for column, each in enumerate(inputs_and_params(brain))}
 
-    def read(declared: Settable, number: str = "") -> str:
+    def cast(type: core.Type, number: str) -> str:
+        if isinstance(type, core.Machine) or type is ir.BOOL:
+            return f"{number} == 1" if type is ir.BOOL else number
+        owner = f"Case{folder}." if isinstance(type, ir.EnumType) or type is ir.ACTION else ""
+        return f"({owner}{names.type(type, qualified=True)}){'' if type is ir.FLOAT else '(int)'}{number}"
+
+    def read(declared: ir.Input | ir.Param, number: str = "") -> str:
         number = number or numbers[declared.name]
-        if declared.type is ir.FLOAT:
-            return f"(float){number}"
-        owner = f"Case{folder}." if isinstance(declared.type, ir.EnumType) else ""
-        type = owner + names.type(declared.type, qualified=True)
-        value = f"{number} == 1" if declared.type is ir.BOOL else f"({type})(int){number}"
-        return f"double.IsNaN({number}) ? default({type}?) : {value}" if is_optional(declared) else value
+        value = cast(declared.type, number)
+        return (
+            f"double.IsNaN({number}) ? null : {value}"
+            if is_optional(declared) and declared.type is not ir.FLOAT
+            else value
+        )
+
+    def slot(column: int, each: core.MemorySlot) -> tuple[str, str, str, str | None]:
+        number = f"x.Value({column})"
+        value = cast(ir.INT if each.role == "part" else each.type, number)
+        return layout.value[each], number, value, layout.flag.get(each)
 
     def fields(position: int, record: ir.Record) -> list[tuple[str, str]]:
         return [
@@ -45,10 +75,10 @@ def _case(folder: str, brain: ir.Brain) -> dict[str, object]:
         "folder": folder,
         "brain": brain,
         "class_name": f"Case{folder}.{names.class_name}",
-        "exchange": new_exchange(folder, brain),
+        "exchange": _exchange(case),
         "inputs": [(names.inputs[each.name], read(each)) for each in brain.inputs],
         "params": [(names.params[each.name], read(each)) for each in brain.params],
-        "states": [(names.states[each.name], numbers[each.name], read(each)) for each in brain.states],
+        "slots": [slot(*each) for each in enumerate(case.slots, len(numbers))],
         "lists": [
             (names.records[each.name], fields(at, each)) for at, each in enumerate(brain.record_of.values())
         ],
@@ -65,3 +95,4 @@ def _run(toolchain: Toolchain, program: Path, runtime: str, arguments: list[str]
 
 
 CSHARP = Runner("C#", "csharp", ("dotnet", "mono"), _build, _run, RUNTIMES)
+CSHARP_JSON = CSHARP._replace(name="JSON in C#", target="json", build=_build_json)

@@ -4,10 +4,8 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from treegen import ir
 from treegen.targets.lua import file_name
 from treegen.targets.lua.dialect import argument_names, string_literal
-from treegen.verify.runners.javascript_json import described
 from treegen.verify.runners.workspace import Runner, Workspace
 from treegen.verify.toolchain import MissingToolError, Toolchain, execute, needed_program
 
@@ -19,18 +17,9 @@ _IN_LUPA = (
 
 def _build(workspace: Workspace) -> Path:
     cases = []
-    for case, brain in workspace.cases:
-        results = [argument_names(brain).get(name, "value") for name in brain.results]
-        numbers = brain.numbers[ir.ACTION]
-        cases.append(
-            {
-                "folder": case,
-                "file": file_name(brain),
-                "results": results,
-                "actions": list(numbers.items()),
-                **described(brain),
-            }
-        )
+    for case in workspace.cases:
+        results = [argument_names(case.brain).get(name, "value") for name in case.brain.results]
+        cases.append(case.described(file_name(case.brain)) | {"results": results})
     return workspace.harness("harness.lua", cases=_table(cases))
 
 

@@ -4,19 +4,25 @@ import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from treegen import ir
+from treegen import core
 from treegen.targets.python.names import PythonNames
 from treegen.verify.probes.timelines import Settable, is_optional
-from treegen.verify.runners.workspace import Runner, Workspace
+from treegen.verify.runners.workspace import Case, Runner, Workspace
 from treegen.verify.toolchain import Toolchain, execute
 
 
 def _build(workspace: Workspace) -> Path:
-    return workspace.harness("harness.py", cases=[ascii(_case(*case)) for case in workspace.cases])
+    return workspace.harness("harness.py", cases=[ascii(_case(case)) for case in workspace.cases])
 
 
-def _case(folder: str, brain: ir.Brain) -> dict[str, object]:
-    names = PythonNames(brain)
+def _case(case: Case) -> dict[str, object]:
+    brain, names = case.brain, PythonNames(case.brain)
+    in_memory = names.memory_fields(case.program)
+
+    def kind(slot: core.MemorySlot) -> object:
+        if slot.role == "part":
+            return tuple((number, name) for name, number in case.program.enums[slot.type].items())
+        return "float" if isinstance(slot.type, core.Machine) else names.type(slot.type)
 
     def described(declared: Iterable[Settable], spelled: Mapping[str, str]) -> list[tuple[str, str, bool]]:
         return [(spelled[each.name], names.type(each.type), is_optional(each)) for each in declared]
@@ -26,11 +32,12 @@ def _case(folder: str, brain: ir.Brain) -> dict[str, object]:
         fields = described(brain.record_of[each.name].fields, names.fields[each.record])
         lists.append((names.inputs[each.name], each.position, names.records[each.record], fields))
     return {
-        "folder": folder,
+        "folder": case.folder,
         "module": names.module,
         "inputs": described(brain.inputs, names.inputs),
         "params": described(brain.params, names.params),
-        "states": described(brain.states, names.states),
+        "slots": [(in_memory[slot], kind(slot), False) for slot in case.slots],
+        "states": [(in_memory[slot], kind(slot)) for slot in case.states],
         "lists": lists,
         "results": [(names.arguments.get(name, "value"), names.type(t)) for name, t in brain.results.items()],
         "has_memory": brain.has_memory,

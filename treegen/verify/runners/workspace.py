@@ -1,32 +1,77 @@
 """The folder in which generated code meets its probes and its harness."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from treegen import targets
+from treegen import core, ir, targets
+from treegen.core.lowering import lower
 from treegen.targets.templating import render_template
-from treegen.verify.exchange import write_probes
+from treegen.verify.exchange import slots_set, write_probes
 from treegen.verify.probes import Probes
 from treegen.verify.toolchain import Toolchain
+
+
+class Case(NamedTuple):
+    """One brain of a workspace."""
+
+    folder: str
+    brain: ir.Brain
+    program: core.Program
+    slots: list[core.MemorySlot]  # those that the harness sets
+
+    @property
+    def states(self) -> list[core.MemorySlot]:
+        return self.slots[: len(self.brain.states)]
+
+    def described(self, file: str) -> dict[str, object]:
+        """For a harness that goes by the rules' own names."""
+        brain, program = self.brain, self.program
+
+        def values(slots: Iterable[core.Slot]) -> list[dict[str, object]]:
+            return [
+                {
+                    "name": slot.name,
+                    "kind": "enum" if slot.type in program.enums else getattr(slot.type, "value", ""),
+                    "members": list(program.enums.get(slot.type, {}).items()),
+                }
+                for slot in slots
+            ]
+
+        return {
+            "folder": self.folder,
+            "file": file,
+            "inputs": values(program.inputs[each.name] for each in brain.inputs),
+            "params": values(program.params.values()),
+            "slots": values(self.slots),
+            "states": values(self.states),
+            "lists": [
+                {"name": x.name, "position": x.position, "fields": values(program.fields[x.record].values())}
+                for x in brain.lists
+            ],
+            "carried": values(program.results.values()),
+            "actions": list(brain.numbers[ir.ACTION].items()),
+        }
 
 
 class Workspace:
     def __init__(self, folder: Path, batch: Sequence[Probes], toolchain: Toolchain) -> None:
         self.folder = folder
         self.toolchain = toolchain
-        self.cases = [(str(number), probes.brain) for number, probes in enumerate(batch)]
+        self.cases: list[Case] = []
         self.generated: dict[str, list[Path]] = {}  # by target
         for number, probes in enumerate(batch):
+            program = lower(probes.brain)
+            self.cases.append(Case(str(number), probes.brain, program, slots_set(program, probes)))
             (folder / str(number)).mkdir()
-            write_probes(folder / str(number) / "probes.bin", probes)
+            write_probes(folder / str(number) / "probes.bin", probes, self.cases[-1].slots)
 
     def generate(self, target: str) -> None:
         """Writes what `treegen build` would. Each brain has a namespace, so that they can share a program."""
         if target not in self.generated:
             self.generated[target] = [
                 self.write(f"{case}/{name}", text)
-                for case, brain in self.cases
+                for case, brain, *_ in self.cases
                 for name, text in targets.render(target, brain, targets.Options(f"Case{case}")).items()
             ]
 
