@@ -31,6 +31,7 @@ class Statements:
             id: Slot(f"held_{slot.name}", slot.type, optional=True) for id, slot in self.memory.parts.items()
         }
         self.called: list[str] = []  # by what has been lowered so far
+        self._current: Constant | None = None  # what the conditions around this statement say that it is
 
     def has_decided(self) -> Expr:
         last = Load(self.memory.last)
@@ -108,13 +109,15 @@ class Statements:
         sources: Sequence[ir.Expr | None] = (),
     ) -> None:
         """Enters the first part whose condition holds."""
-        cases = []
+        cases, outer = [], self._current
         for position, part in enumerate(ir.parts(statement)):
+            self._current = _implied(conditions[position], self.memory.last) or outer
             with self.expressions.block() as body:
                 if self.expressions.traced:
                     self.add(core.Visit(statement, position))
                 self.block(part.body)
             cases.append(Case(conditions[position], tuple(body), sources[position] if sources else None))
+        self._current = outer
         self.add(core.If(tuple(cases)))
 
     def _match(self, match: ir.Match) -> None:
@@ -133,10 +136,9 @@ class Statements:
                 kept = tuple(
                     [(self.results[name], Load(slot)) for name, slot in self.memory.arguments.items()]
                 )
-                self.add(
-                    core.Decide(rule, None if self.brain.returns_float else Load(self.memory.last), kept)
-                )
-            self.add(*make.when(self.has_decided(), *body))
+                action = None if self.brain.returns_float else self._current or Load(self.memory.last)
+                self.add(core.Decide(rule, action, kept))
+            self.add(*make.when(None if self._current else self.has_decided(), *body))
             return
         self._then(rule)
         if isinstance(rule, ir.Return):
@@ -342,3 +344,13 @@ class Statements:
             )
         self._branch(sequence, is_at)
         self.add(Assign(slot, nothing))  # the step fell through
+
+
+def _implied(condition: Expr | None, slot: Slot) -> Constant | None:
+    """The value that a slot must have for a condition to hold."""
+    match condition:
+        case Compare("==", Load(compared), Constant() as value) if compared is slot:
+            return value
+        case core.Logic("and", operands):
+            return next(filter(None, [_implied(each, slot) for each in operands]), None)
+    return None
