@@ -41,6 +41,7 @@ class _Lowering:
         self.early_lets = [let for let in brain.lets if all_lets and not let.parameters]
         reads |= brain.read_by(let.value for let in self.early_lets)
         self.has_memory = brain.has_memory or any(not isinstance(read, ir.Ref) for read in reads)
+        self.reads_dt = ir.Dt() in reads
         self.memory = MemorySlots(brain, reads)
         self.expressions = Expressions(brain, self.memory, traced)
         self.statements = Statements(self.expressions)
@@ -69,7 +70,6 @@ class _Lowering:
             expressions.params,
             expressions.fields,
             self.dt,
-            expressions.seconds,
             tuple(self.memory.all.values()) if self.has_memory else (),
             self.action,
             self.statements.results,
@@ -88,17 +88,7 @@ class _Lowering:
         expressions, memory, add = self.expressions, self.memory, self.expressions.add
         for name, slot in memory.states.items():
             add(core.Declare(expressions.states[name], Load(slot)))
-        dt, no_time, seconds = Load(self.dt), Constant(0.0, ir.FLOAT), Load(expressions.seconds)
-        add(
-            core.Declare(
-                expressions.seconds, core.Select(core.Compare(">", dt, no_time), dt, no_time, ir.FLOAT)
-            )
-        )
-        add(*make.when(self.statements.has_decided(), make.increase(memory.elapsed, seconds)))
-        for slot in memory.since.values():
-            add(*make.when(make.is_known(Load(slot)), make.increase(slot, seconds)))
-        for slot in memory.ages.values():
-            add(make.increase(slot, seconds))
+        self._pass_time()
         for id, slot in memory.parts.items():
             add(core.Declare(self.statements.held[id], Load(slot)), Assign(slot, slot.initial))
         self._define(timer for timer in memory.since if isinstance(timer, ir.Since))
@@ -107,6 +97,17 @@ class _Lowering:
                 with expressions.block() as lowered:
                     self.statements.store(state, state.next)
                 self._add_after_its_needs(lowered)
+
+    def _pass_time(self) -> None:
+        memory, dt, no_time = self.memory, Load(self.dt), Constant(0.0, ir.FLOAT)
+        has_passed = core.Compare(">", dt, no_time)
+        if self.reads_dt:
+            seconds = core.Select(has_passed, dt, no_time, ir.FLOAT)
+            self.expressions.add(core.Declare(self.expressions.seconds, seconds))
+        elapsed = make.when(self.statements.has_decided(), make.increase(memory.elapsed, dt))
+        # A `since` that has not started is unknown, and stays so.
+        others = [make.increase(slot, dt) for slot in (*memory.since.values(), *memory.ages.values())]
+        self.expressions.add(*make.when(has_passed, *elapsed, *others))
 
     def _claim(self, claim: ir.Claim) -> Slot:
         slot = Slot("claim", ir.BOOL)

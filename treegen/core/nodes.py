@@ -62,7 +62,7 @@ class Slot:
 
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)
 class MemorySlot(Slot):
-    """See core/memory.py. An optional one is unknown when fresh, and is never used in arithmetic then."""
+    """See core/memory.py. An optional one is unknown when fresh. Only its own increase then takes it."""
 
     role: Role
     initial: Constant
@@ -305,7 +305,6 @@ class Program:
     params: Mapping[str, Slot]
     fields: Mapping[str, Mapping[str, Slot]]  # by record
     dt: Slot  # as the game passes it: any float
-    seconds: Slot  # the local that holds it as the timers take it
     memory: tuple[MemorySlot, ...]
     action: Slot
     results: Mapping[str, Slot]  # one for each of `Brain.results`

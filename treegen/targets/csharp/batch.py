@@ -105,7 +105,7 @@ def _split(condition: core.Expr, passed: _Place, failed: _Place, names: CSharpNa
     options = [each for each in constants if isinstance(each, core.Constant) and each.value is not None]
     if not isinstance(subject, core.Load) or subject.slot.home != "input" or options != constants:
         return _EACH
-    value = f"inputs[row].{names.inputs[subject.slot.name]}"
+    value = f"inputs[row].{names.input_fields[subject.slot.name]}"
     if isinstance(condition, core.Compare) and (bound := make.number(condition.right)) is not None:
         return _Split(f"{value} {condition.op} bound", bound, (passed, failed))
     if subject.type in core.NUMBERS or not 0 < len(options) <= _MOST_MEMBERS_TESTED:

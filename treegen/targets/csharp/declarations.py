@@ -8,7 +8,7 @@ from treegen.diagnostics import error
 from treegen.targets.comments import declared_enums, described
 from treegen.targets.csharp.dialect import CSharp
 from treegen.targets.csharp.literals import field, string_literal, summary, typed_literal
-from treegen.targets.csharp.names import CSharpNames
+from treegen.targets.csharp.names import CSharpNames, is_defaulted
 from treegen.targets.layout import INDENT, indented
 
 MOST_MEMBERS = 30_000  # .NET loads no type of 65,536 members, and Mono no struct of a megabyte
@@ -35,11 +35,16 @@ class Struct(NamedTuple):
     name: str
     doc: str
     members: list[str | Defaulted]
-    defaults: list[str]
+    blanks: list[str]  # what `Default` sets in the plain members
 
     @property
     def defaulted(self) -> list[Defaulted]:
         return [each for each in self.members if isinstance(each, Defaulted)]
+
+    @property
+    def defaults(self) -> list[str]:
+        filled = [f"m_{each.name} = {each.default}" for each in self.defaulted]
+        return [*self.blanks, *filled, "isFilled = true"] if filled else self.blanks
 
 
 def within_limit(brain: ir.Brain, count: int, what: str, each_takes: int = 1) -> None:
@@ -69,17 +74,14 @@ def known_tests(csharp: CSharp) -> list[tuple[str, str]]:
             csharp.constant(core.Constant(name, type)).text
             for name in sorted(numbers, key=numbers.__getitem__)
         ]
-        if max(numbers.values()) - min(numbers.values()) < len(numbers):
+        if type is ir.ACTION and sorted(numbers.values()) == list(range(len(numbers))):
+            body = indented([f"return unchecked((uint)value) < {len(numbers)};"], 3)
+        elif max(numbers.values()) - min(numbers.values()) < len(numbers):
             body = indented([f"return value >= {members[0]} && value <= {members[-1]};"], 3)
         else:
             body = _switch([f"case {each}: return true;" for each in members], "false")
         name = csharp.memory.arm_tests.get(type, "IsKnown")
-        made.append(
-            (
-                f"{name}({csharp.type(type, True)} value)",
-                body,
-            )
-        )
+        made.append((f"{name}({csharp.type(type, True)} value)", body))
     return made
 
 
@@ -121,7 +123,7 @@ def structs(brain: ir.Brain, names: CSharpNames) -> list[Struct]:
                 "Params",
                 indented(summary(doc), 2),
                 [*members],
-                [f"{each.name} = {each.default}" for each in members],
+                [],
             )
         )
     return made
@@ -136,18 +138,17 @@ def _given(
     fields: Mapping[str, str],
 ) -> Struct:
     members: list[str | Defaulted] = []
-    defaults = []
+    blanks = []
     for each in declared:
         name = fields[each.name]
-        if each.optional and each.type is ir.FLOAT:
+        if is_defaulted(each):
             members.append(Defaulted(_summary(each), "float", name, "float.NaN"))
-            defaults.append(f"{name} = float.NaN")
             continue
         members.append(indented(field(names.type(each.type, each.optional), name, described(each)), 3))
         if not each.optional and brain.number_of(blank := brain.blank(each.type)):
-            defaults.append(f"{name} = {typed_literal(blank, names, qualified=True)}")
+            blanks.append(f"{name} = {typed_literal(blank, names, qualified=True)}")
     within_limit(brain, sum(isinstance(each, Defaulted) for each in members), "inputs that are float?", 2)
-    return Struct(struct, indented(summary(doc), 2), members, defaults)
+    return Struct(struct, indented(summary(doc), 2), members, blanks)
 
 
 def _summary(declared: ir.Input | ir.Param) -> str:

@@ -56,9 +56,13 @@ class CSharp(Typed):
     def place(self, slot: core.Slot) -> str:
         names = self.names
         if slot.home == "input":
-            return names.lists[slot.name] if slot.type is core.LIST else f"inputs.{names.inputs[slot.name]}"
+            return (
+                names.lists[slot.name]
+                if slot.type is core.LIST
+                else f"inputs.{names.input_fields[slot.name]}"
+            )
         if slot.home == "param":
-            return f"parameters.{names.params[slot.name]}"
+            return f"parameters.m_{names.params[slot.name]}"
         if slot.home == "memory":
             return f"memory.{self.memory.value[slot]}"
         if slot.home == "dt":
@@ -143,7 +147,7 @@ class CSharp(Typed):
         started = self._started(compare.left) or self._started(compare.right)
         if not started or compare.left.type is not ir.ACTION:
             return super().compare(compare, negated=negated)
-        equal = code.joined(AND, "&&", [started, super().compare(compare, negated=False)])
+        equal = code.joined(AND, "&&", [super().compare(compare, negated=False), started])
         return self.negation(equal) if negated else equal
 
     # Statements

@@ -142,6 +142,11 @@ class Emitter(ABC):
     @abstractmethod
     def is_unknown(self, operand: core.Expr, *, negated: bool) -> Code: ...
 
+    def may_be_null(self, expr: core.Expr) -> bool:
+        """Whether its unknown is something other than NaN."""
+        is_timer = isinstance(expr, core.Load) and expr.slot.home == "memory" and expr.slot.optional
+        return expr.type not in core.NUMBERS or (is_timer and self.TRAITS.has_null_timers)
+
     def load(self, slot: core.Slot) -> Code:
         return Code(self.variable(slot))
 

@@ -37,6 +37,7 @@ class Traits(NamedTuple):
     largest_procedure: float = math.inf  # in about one for each test and each result
     inlines_trees: bool = False  # calls are slow, so a tree that is called from one place goes there
     fills_decision: bool = False  # a rule does so even where it has no results
+    has_null_timers: bool = False  # one that has not started is not NaN, so nothing may be added to it
     largest_expression: float = math.inf  # in nodes
     most_locals: float = math.inf
 
@@ -145,6 +146,10 @@ class _Planner:
                     core.Decide(rule, action, tuple([each[:2] for each in planned])) if planned else statement
                 )
                 return [_Piece([decide], 1 + sum(each[2] for each in planned) / _NODES_PER_TEST, 1, True)]
+            case core.Assign(core.MemorySlot(role="since") as timer, core.Apply()) if (
+                self.traits.has_null_timers
+            ):
+                return [_Piece(make.when(make.is_known(core.Load(timer)), statement), 2, 2)]
             case core.Declare() | core.Assign():
                 value, nodes = self._expr(statement.value)
                 return [_Piece([replace(statement, value=value)], nodes / _NODES_PER_TEST)]

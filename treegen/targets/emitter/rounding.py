@@ -74,7 +74,7 @@ def unrounded_test(op: str, bound: float) -> tuple[str, float]:
 
 
 def _is_raw(slot: core.Slot) -> bool:
-    return slot.home == "dt" or (slot.home == "input" and slot.type is ir.FLOAT)
+    return slot.home == "input" and slot.type is ir.FLOAT
 
 
 def _keeps_32_bits(expr: core.Expr) -> bool:

@@ -41,7 +41,7 @@ class Assembler:
     def __init__(self, program: core.Program) -> None:
         self.program = program
         self.brain = program.brain
-        self.words = {program.seconds: "dt"}  # nothing else reads dt, so it is mended in place
+        self.words: dict[core.Slot, str] = {}
         self.local_names: Counter[str] = Counter()
         self.lets: dict[int, str] = {}  # the slot of each let, by the identity of its expression
         self.code: list[str] = []

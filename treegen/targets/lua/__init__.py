@@ -50,6 +50,8 @@ def render(brain: ir.Brain, options: Options) -> dict[str, str]:
     ]
     documented = [*brain.all_inputs, *brain.params, *brain.states]
     slots = lua.saved_slots()
+    if brain.has_memory:
+        lua.helpers.use("round")
     text = render_template(
         "lua/brain.lua.jinja",
         brain=brain,

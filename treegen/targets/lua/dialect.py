@@ -19,8 +19,8 @@ _KEYWORDS = """
     until while
 """
 _IN_TEMPLATE = """
-    AS DEFAULTS INF INPUTS LIST M NAN PARAMS RULES _ENV _ at call decision dt error inputs ipairs memory now
-    pairs params remember
+    AS DEFAULTS INF INPUTS LIST M NAN PARAMS RULES _ENV _ at call decision dt error inputs ipairs memory next
+    now pairs params remember
 """
 
 
@@ -35,7 +35,12 @@ def string_literal(text: str) -> str:
 class Lua(Scripted, LateRounding):
     # A function may have 200 locals and nest 200 deep, and LuaJIT jumps over at most 32,767 instructions.
     TRAITS = Traits(
-        is_typed=False, largest_procedure=800, inlines_trees=True, largest_expression=60, most_locals=60
+        is_typed=False,
+        largest_procedure=800,
+        inlines_trees=True,
+        has_null_timers=True,
+        largest_expression=60,
+        most_locals=60,
     )
     COMMENT, END, AND, OR, UNEQUAL, INCREASE = "--", "", "and", "or", "~=", ""
     IF, ELSE_IF, OPEN, CLOSE, END_IF = ("if ", " then"), ("elseif ", " then"), "", "", "end"
@@ -116,8 +121,7 @@ class Lua(Scripted, LateRounding):
         )
 
     def is_unknown(self, operand: core.Expr, *, negated: bool) -> Code:
-        holds_nil = isinstance(operand, core.Load) and operand.slot.home == "memory" and operand.slot.optional
-        if holds_nil or operand.type not in core.NUMBERS:
+        if self.may_be_null(operand):
             return self.comparison(self.value(operand), "==", Code("nil"), negated=negated)
         value = self.unrounded(operand) or self.value(operand)
         if isinstance(operand, core.Value):

@@ -19,12 +19,11 @@ _LONGEST_TUPLE = 4  # past this, a set is faster
 _MOST_TESTED_FOR_NONE = 4
 _MOST_POSITIONAL_RESULTS = 6
 _HELPER_OF = {"round": "_float32", "saturate": "_int32"}
-_SPLITTER = 2.0**29 + 1
 
 
 class Python(LateRounding):
     # CPython runs a long function as fast as a short one, and calls are slow.
-    TRAITS = Traits(is_typed=False, inlines_trees=True)
+    TRAITS = Traits(is_typed=False, inlines_trees=True, has_null_timers=True)
     COMMENT, END, AND, OR = "#", "", "and", "or"
     IF, ELSE_IF, ELSE = ("if ", ":"), ("elif ", ":"), "else:"
     OPEN, CLOSE, NOTHING = "", "", "pass"
@@ -153,10 +152,7 @@ class Python(LateRounding):
         )
 
     def is_unknown(self, operand: core.Expr, *, negated: bool) -> Code:
-        holds_none = (
-            isinstance(operand, core.Load) and operand.slot.home == "memory" and operand.slot.optional
-        )
-        if holds_none or operand.type not in core.NUMBERS:
+        if self.may_be_null(operand):
             return code.comparison(self.value(operand), "is not" if negated else "is", Code("None"))
         value = self.unrounded(operand) or self.value(operand)
         if isinstance(operand, core.Load | core.Field):
@@ -204,20 +200,6 @@ class Python(LateRounding):
 
     def declaration(self, slot: core.Slot) -> str:
         return ""
-
-    def declare(self, slot: core.Slot, value: Code, indent: str) -> list[str]:
-        if not self.is_root or slot is not self.program.seconds:
-            return super().declare(slot, value, indent)
-        # Every decision rounds dt, so the usual case is done in place, by Veltkamp's splitting.
-        seconds = self.variable(slot)
-        return [
-            f"{indent}if dt.__class__ is float and 1e-30 < dt < 1e30:  # a quick way to round it to 32 bits",
-            f"{indent}{INDENT}{seconds} = dt * {_SPLITTER!r}",
-            f"{indent}{INDENT}{seconds} -= {seconds} - dt",
-            f"{indent}else:",
-            f"{indent}{INDENT}dt = dt or 0.0",
-            *super().declare(slot, value, indent + INDENT),
-        ]
 
     def loop(self, loop: core.Loop) -> Iterable[str]:
         assert loop.item.list

@@ -20,6 +20,7 @@ def decide_body(python: Python) -> list[str]:
     if python.program.memory:
         own = python.module_constant("MEMORY", "Memory")  # an input may hide the class
         entry += [f"{INDENT}if memory.__class__ is not {own}:", f"{INDENT * 2}_take_over(memory)"]
+        entry += [INDENT + line for line in _rounding_dt(python)]
     if not python.retries:
         return [*entry, *rules]
     retry = [INDENT * 2 + line for line in _retry(python)]
@@ -50,6 +51,17 @@ def _taken_in(python: Python, slot: core.Slot) -> Iterator[str]:
     elif not python.retries:
         yield f"if {name} is None:"
         yield f"{INDENT}{name} = {python.constant(core.Constant(None, core.DOUBLE)).text}"
+
+
+def _rounding_dt(python: Python) -> list[str]:
+    """Every decision does it, so the usual case is done in place, by Veltkamp's splitting."""
+    return [
+        "if dt.__class__ is float and 1e-30 < dt < 1e30:  # a quick way to round it to 32 bits",
+        f"{INDENT}_scaled = dt * {2.0**29 + 1!r}",
+        f"{INDENT}dt = _scaled - (_scaled - dt)",
+        "else:",
+        f"{INDENT}dt = {python.helpers.use('_float32')}(dt or 0.0)",
+    ]
 
 
 def _retry(python: Python) -> list[str]:

@@ -10,7 +10,7 @@ _USED_IN_RULES = ("Decision", "TypeError", "abs", "bool", "decide", "float")
 # What the templates declare or import.
 _PRIVATE_NAMES = """
     _DEFAULT_PARAMS _KINDS _LAST_DECISION _Labelled _Now _by _RULE_FILES _RULE_LINES _dataclasses _decision
-    _enum _math _now _pack _remember _restore _saved_as _take_over _struct _typing _unpack
+    _enum _math _now _pack _remember _restore _saved_as _scaled _take_over _struct _typing _unpack
 """
 PRIVATE_NAMES = _PRIVATE_NAMES.split()
 
