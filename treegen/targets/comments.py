@@ -7,6 +7,7 @@ from functools import cache
 from treegen import ir
 from treegen.diagnostics import Span
 from treegen.ir.notation import number_text
+from treegen.targets.layout import indented, rows
 
 
 def comment_text(text: str) -> str:
@@ -75,8 +76,9 @@ class Origins:
         place = f", {file}:{rule.span.line}" if rule.span and file else ""
         return comment_text(f"rule {rule.number}{place}" + (f": {rule.note}" if rule.note else ""))
 
-    def lines(self) -> list[int]:
-        return [rule.span.line if rule.span else 0 for rule in self._brain.rules]
+    def lines(self, levels: int = 1) -> str:
+        """The line of every rule, as the rows of a list."""
+        return indented(rows([rule.span.line if rule.span else 0 for rule in self._brain.rules]), levels)
 
     def files(self) -> list[tuple[int, str]]:
         """For each run of rules from one file: the number of its last rule, and the file."""

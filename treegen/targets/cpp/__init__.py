@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import partial
+from itertools import count
 
 from treegen import core, ir
 from treegen.core import building as make
 from treegen.core.lowering import lower
 from treegen.core.memory import LAST_DECISION, key
 from treegen.targets import Options
-from treegen.targets.comments import commented, declared_enums, described, quoted
+from treegen.targets.comments import declared_enums, described, quoted
 from treegen.targets.cpp.dialect import Cpp
 from treegen.targets.cpp.names import CppNames
-from treegen.targets.layout import indented, rows
+from treegen.targets.layout import indented
 from treegen.targets.templating import render_template
 
 # A comment that ends in a backslash, or in its trigraph, would take in the next line.
@@ -22,33 +24,24 @@ def render(brain: ir.Brain, options: Options) -> dict[str, str]:
     names = CppNames(brain)
     cpp = Cpp(lower(brain), names)
     procedures = [*cpp.procedures(), cpp.routine(ir.DECIDE)]
-    cpp.start()
-    needs = cpp.sharing.of_routine[ir.DECIDE]
-    results = [ir.Input(name, type) for name, type in brain.results.items()]
     text = render_template(
         "cpp/brain.hpp.jinja",
         brain=brain,
         cpp=cpp,
         names=names,
         enums=declared_enums(brain),
-        records=[(each, _members(cpp, each.fields, names.fields[each.name])) for each in brain.records],
-        inputs=_members(cpp, brain.all_inputs, names.inputs),
-        params=_members(cpp, brain.params, names.params),
-        results=_members(cpp, results, {ir.RESULT: "value"} | names.arguments),
-        passed=", ".join(
+        members=partial(_members, cpp),
+        results=[ir.Input(name, type) for name, type in brain.results.items()],
+        passed=[
             f"inputs.{names.inputs[each.name]}" if each.type is core.LIST else cpp.argument(each)
-            for each in needs
-        ),
-        finish="\n".join(cpp.block(cpp.plan.finish, "    ")),
+            for each in cpp.sharing.of_routine[ir.DECIDE]
+        ],
         procedures=[*cpp.helpers.sources(), *procedures],
-        rule_lines=indented(rows(cpp.origins.lines()), 2),
+        no_action=next(n for n in count(-1, -1) if n not in brain.numbers[ir.ACTION].values()),
         last_decision=LAST_DECISION,
         slot_key=_slot_key,
         key=key,
         string=lambda text: quoted(text, '"\\?', "\\{:03o}"),
-        documented=lambda doc, levels=0: "".join(
-            indented([line], levels) + "\n" for line in commented(doc, "///")
-        ),
     )
     # Without the mark, Visual C++ reads the file in the machine's own code page.
     return {names.file: "\ufeff" * (not text.isascii()) + _RUNNING_ON.sub(r"\1.", text)}
@@ -59,7 +52,7 @@ def _members(
 ) -> str:
     lines = []
     for each in declared:
-        lines += commented(described(each), "///")
+        lines += cpp.documentation(described(each))
         if isinstance(each, ir.ListInput):
             lines.append(f"List<{cpp.names.types[each.record]}> {names[each.name]};")
             continue

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 
 from treegen import core, ir
 from treegen.ir.numbers import INT_MIN, float32_text
-from treegen.targets.comments import commented
 from treegen.targets.cpp.names import CppNames, identifier
 from treegen.targets.emitter import code
 from treegen.targets.emitter.code import ATOM, NOT, SIGN, Code
@@ -13,7 +12,7 @@ from treegen.targets.emitter.planning import Traits
 from treegen.targets.emitter.sharing import DECISION, FRAME, INPUTS, MEMORY, PARAMS
 from treegen.targets.emitter.typed import Typed
 from treegen.targets.identifiers import Scope, snake
-from treegen.targets.layout import INDENT, listed
+from treegen.targets.layout import listed
 
 _WHOLES = {
     INPUTS: "const Inputs&",
@@ -22,27 +21,17 @@ _WHOLES = {
     FRAME: "Frame&",
     DECISION: "Decision&",
 }
-_IN_PROCEDURES = (
-    "decided",
-    "decision",
-    "dt",
-    "frame",
-    "inputs",
-    "is_known",
-    "memory",
-    "params",
-    "walk",
-)
+_IN_PROCEDURES = "decided decision dt frame inputs is_known memory params walk"
 
 
 class Cpp(Typed):
     TRAITS = Traits(is_typed=True, fills_decision=True, largest_procedure=800, largest_expression=300)
-    LENGTH = "size"
+    LENGTH, WALK = "size", ("bool", "false")
 
     def __init__(self, program: core.Program, names: CppNames) -> None:
         self.names = names
         helpers = code.Helpers("cpp/helpers.txt", r"inline \w+ (\w+)")
-        self.detail = names.outer.inner([*_IN_PROCEDURES, *helpers.names()])
+        self.detail = names.outer.inner([*_IN_PROCEDURES.split(), *helpers.names()])
         self.lists = self.detail.name_all(program.brain.record_of, identifier)
         fields = names.outer.inner(names.states.values())
         self.memory: dict[core.Slot, str] = {
@@ -73,9 +62,7 @@ class Cpp(Typed):
         if slot.home == "param":
             return f"params.{names.params[slot.name]}"
         if slot.home == "result":
-            return "decision." + (
-                "action" if slot is self.program.action else names.arguments.get(slot.name, "value")
-            )
+            return "decision." + ("action" if slot is self.program.action else names.results[slot.name])
         return "dt" if slot.home == "dt" else f"memory.{self.memory[slot]}"
 
     def field_name(self, record: str, field: str) -> str:
@@ -86,13 +73,9 @@ class Cpp(Typed):
             return "int"
         if isinstance(type, core.Machine) or type is ir.FLOAT:
             return "float" if type is ir.FLOAT else "double"
-        name = (
-            self.names.types[type.name]
-            if isinstance(type, ir.EnumType)
-            else "Action"
-            if type is ir.ACTION
-            else type.value
-        )
+        if type is ir.ACTION:  # an optional one would slow each decision by a tenth
+            return "Action"
+        name = self.names.types[type.name] if isinstance(type, ir.EnumType) else type.value
         return f"std::optional<{name}>" if optional else name
 
     def parameter(self, slot: core.Slot) -> str:
@@ -103,12 +86,14 @@ class Cpp(Typed):
 
     def constant(self, constant: core.Constant) -> Code:
         value, type = constant.value, constant.type
-        if type is core.ITEM or type in self.arms:
-            return code.atom(
-                self.arms[type][value] if isinstance(value, str) else "-1" if type is core.ITEM else "0"
-            )
+        if type is core.ITEM:
+            return code.atom("-1")
+        if type in self.arms:
+            return Code(self.arms[type][value] if isinstance(value, str) else "0")
         if isinstance(value, str):
             return Code(f"{self.type(type)}::{self.names.members[type][value]}")
+        if value is None and type is ir.ACTION:
+            return Code("no_action")
         if value is None:
             return Code("unknown" if type in (ir.FLOAT, core.DOUBLE) else "std::nullopt")
         if type is ir.BOOL or type is ir.INT:
@@ -148,36 +133,22 @@ class Cpp(Typed):
         if type in (ir.FLOAT, core.DOUBLE):
             test = code.call("std::isnan", value)
             return self.negation(test) if negated else test
-        if type in self.arms:
-            return self.comparison(value, "==", Code("0"), negated=negated)
-        known = (
-            code.call("is_known", value)
-            if isinstance(type, ir.EnumType)
-            else Code(f"{value.at(ATOM)}.has_value()")
-        )
+        if type in self.arms or type is ir.ACTION:
+            return self.comparison(value, "==", self.constant(core.Constant(None, type)), negated=negated)
+        is_enum = isinstance(type, ir.EnumType)
+        known = code.call("is_known", value) if is_enum else Code(f"{value.at(ATOM)}.has_value()")
         return known if negated else self.negation(known)
 
     def invoke(self, call: Code, *, decides: bool) -> Iterable[str]:
         return [f"return {call.text};"] if decides else [f"if ({call.text}) return true;"]
 
-    def decide(self, decide: core.Decide) -> Iterable[str]:
-        for slot, value in decide.results:
-            yield from self.assign(slot, value, "")
-        action = f"{self.stored(decide.action, self.program.action).text}, " if decide.action else ""
-        yield f"return decided(decision, {action}{decide.rule.number});"
+    def returned(self, action: Code | None, rule: int) -> str:
+        return f"decided(decision, {action.text}, {rule})" if action else f"decided(decision, {rule})"
 
     def procedure(
         self, name: str, parameters: Sequence[core.Slot], source: core.Function | core.Routine
     ) -> tuple[list[str], list[str]]:
-        returned = (
-            self.type(source.type, source.type is not ir.BOOL)
-            if isinstance(source, core.Function)
-            else "bool"
+        head = listed(
+            f"inline {self.returned_type(source)} {name}(", list(map(self.parameter, parameters)), ")"
         )
-        head = [
-            *commented(source.doc, "///"),
-            *listed(f"inline {returned} {name}(", list(map(self.parameter, parameters)), ")"),
-            "{",
-        ]
-        falls_through = isinstance(source, core.Routine) and source.name not in self.plan.deciding
-        return head, [f"{INDENT}return false;", "}"] if falls_through else ["}"]
+        return [*self.documentation(source.doc), *head, "{"], self.closing(source)

@@ -18,9 +18,9 @@ _MACROS = """
     cdecl environ errno far hyper i386 interface linux math_errhandling near pascal small stderr stdin stdout
     sun unix Above Always Below Bool Complex False None Status Success True
 """
-_IN_TEMPLATE = (
-    "Action Decision Frame Inputs List Member Memory Params Saved SavedSlot Source infinity unknown"
-)
+_IN_TEMPLATE = """
+    Action Decision Frame Inputs List Member Memory Params Saved SavedSlot Source infinity no_action unknown
+"""
 RESERVED = (*_KEYWORDS.split(), *_MACROS.split())
 
 
@@ -44,6 +44,7 @@ class CppNames:
         self.inputs = self.outer.inner().name_all((each.name for each in brain.all_inputs), identifier)
         self.params = self.outer.inner().name_all((each.name for each in brain.params), identifier)
         self.arguments = self.outer.inner(["action", "rule"]).name_all(brain.arguments, identifier)
+        self.results = self.arguments | {ir.RESULT: "value"}
         self.states = self.outer.inner(["seed"]).name_all((each.name for each in brain.states), identifier)
         self.fields = {
             record.name: self.outer.inner().name_all((each.name for each in record.fields), identifier)

@@ -9,7 +9,7 @@ from treegen.targets.csharp.dialect import CSharp
 from treegen.targets.csharp.literals import string_literal, summary, typed_literal
 from treegen.targets.csharp.names import CSharpNames, is_defaulted, namespace_text
 from treegen.targets.emitter.sharing import FRAME
-from treegen.targets.layout import indented, rows
+from treegen.targets.layout import indented
 from treegen.targets.templating import render_template
 
 
@@ -52,7 +52,7 @@ def render(brain: ir.Brain, options: Options) -> dict[str, str]:
         batch=batch(csharp),
         rule_count=len(brain.rules),
         rule_files=[(last, string_literal(file)) for last, file in csharp.origins.files()],
-        rule_lines=indented(rows(csharp.origins.lines()), 4),
+        rule_lines=csharp.origins.lines(4),
     )
     return {names.file: text}
 

@@ -33,7 +33,7 @@ _LARGEST_INLINED = 60  # statements
 class CSharp(Typed):
     # The .NET JIT stops optimising a method at about 1,000 splits, and IL2CPP builds large ones slowly.
     TRAITS = Traits(is_typed=True, largest_procedure=800, largest_expression=300)
-    LENGTH = "Length"
+    LENGTH, WALK = "Length", ("long", "0")
 
     def __init__(self, program: core.Program, names: CSharpNames) -> None:
         self.names = names
@@ -165,33 +165,21 @@ class CSharp(Typed):
             else [f"if ((result = {call.text}) != 0)", f"{INDENT}return result;"]
         )
 
-    def decide(self, decide: core.Decide) -> Iterable[str]:
-        for slot, value in decide.results:
-            yield from self.assign(slot, value, "")
-        action = f"(long){self.value(decide.action).text} << 32 | " if decide.action else ""
-        yield f"return {action}{decide.rule.number};"
+    def returned(self, action: Code | None, rule: int) -> str:
+        return f"(long){action.text} << 32 | {rule}" if action else str(rule)
 
     def procedure(
         self, name: str, parameters: Sequence[core.Slot], source: core.Function | core.Routine
     ) -> tuple[list[str], list[str]]:
-        is_function = isinstance(source, core.Function)
-        returned = (
-            self.type(source.type, source.type is not ir.BOOL)
-            if isinstance(source, core.Function)
-            else "long"
-        )
-        opening = f"private static {returned} {name}("
+        opening = f"private static {self.returned_type(source)} {name}("
         head = [
             *summary(source.doc),
             *([_INLINED] if self._is_worth_inlining(source) else []),
             *listed(opening, list(map(self.parameter, parameters)), ")", WIDTH),
             "{",
+            *([f"{INDENT}long result;"] if self.may_fall_through(source.body) else []),
         ]
-        if is_function:
-            return head, ["}"]
-        invoked = (each.routine for each in core.walk(source.body) if isinstance(each, core.Invoke))
-        head += [f"{INDENT}long result;"] if not self.plan.deciding.issuperset(invoked) else []
-        return head, ["}"] if source.name in self.plan.deciding else [f"{INDENT}return 0;", "}"]
+        return head, self.closing(source)
 
     def _is_worth_inlining(self, source: core.Function | core.Routine) -> bool:
         """A small walk, which then keeps its decision in registers, or a function that is a short formula."""

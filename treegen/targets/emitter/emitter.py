@@ -13,7 +13,7 @@ from treegen.targets.emitter.code import AND, ATOM, CONDITIONAL, OR, SIGN, Code
 from treegen.targets.emitter.planning import Traits, plan
 from treegen.targets.emitter.sharing import FRAME, MEMORY, WHOLES, share
 from treegen.targets.identifiers import Scope
-from treegen.targets.layout import INDENT, WIDTH
+from treegen.targets.layout import INDENT, WIDTH, indented
 
 
 class Emitter(ABC):
@@ -49,7 +49,6 @@ class Emitter(ABC):
         fields = self.new_scope()
         self.framed = {slot: fields.claim(self.local_name(slot)) for slot in self.sharing.framed}
         self.is_obscure = False  # a dialect sets it where its text no longer shows what the rule says
-        self.is_root = False  # `decide` itself is being written
         self.is_repeated = False  # a loop or a function is
         self._scope = fields
         self._locals: dict[core.Slot, str] = {}
@@ -317,16 +316,33 @@ class Emitter(ABC):
 
     # Procedures
 
-    def start(self, *, is_root: bool = False) -> None:
+    def start(self) -> None:
         """Begins a procedure, whose locals have names of their own."""
         self._scope, self._locals = self.new_scope(), {}
-        self.is_root, self.is_repeated = is_root, False
+        self.is_repeated = False
 
     @abstractmethod
     def procedure(
         self, name: str, parameters: Sequence[core.Slot], source: core.Function | core.Routine
     ) -> tuple[list[str], list[str]]:
         """The lines that come before a procedure's body, and after it."""
+
+    def documentation(self, doc: str) -> list[str]:
+        return commented(doc, self.COMMENT + self.COMMENT[0])
+
+    def documented(self, doc: str, levels: int = 0) -> str:
+        """Whole lines, for a template to put before a declaration."""
+        return "".join(indented([line], levels) + "\n" for line in self.documentation(doc))
+
+    def may_fall_through(self, block: core.Block) -> bool:
+        """Whether it calls a routine that may, and so needs a local for what that returns."""
+        invoked = (each.routine for each in core.walk(block) if isinstance(each, core.Invoke))
+        return not self.plan.deciding.issuperset(invoked)
+
+    def finish(self, indent: str = INDENT) -> str:
+        """What ends a decision, once it is in a local of that name."""
+        self.start()
+        return "\n".join(self.block(self.plan.finish, indent))
 
     def procedures(self) -> Iterator[str]:
         """The text of all but `decide`, each after those that it calls."""

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import ClassVar, NamedTuple
 
 from treegen import core, ir
@@ -11,7 +11,9 @@ from treegen.core.memory import LAST_DECISION
 from treegen.targets.emitter import code
 from treegen.targets.emitter.code import Code
 from treegen.targets.emitter.emitter import Emitter
-from treegen.targets.layout import INDENT
+from treegen.targets.emitter.sharing import FRAME
+from treegen.targets.identifiers import Scope, as_written
+from treegen.targets.layout import INDENT, listed
 
 
 class SavedSlot(NamedTuple):
@@ -29,8 +31,13 @@ class Scripted(Emitter, ABC):
     NULL: ClassVar[str]
     NAN: ClassVar[str]
     INFINITY: ClassVar[str]
+    VARIABLE: ClassVar[str]  # the word that declares one
+    FUNCTION: ClassVar[tuple[str, str]]  # what follows its parameters, and what follows its body
+    READY_MADE: ClassVar[str]  # where a rule's decision is kept if it never varies
 
-    decisions: dict[int, str]  # the ready-made ones, by their rule
+    def __init__(self, program: core.Program, helpers: code.Helpers, outer: Scope) -> None:
+        super().__init__(program, helpers, outer)
+        self.decisions: dict[int, str] = {}  # the ready-made ones, by their rule
 
     @abstractmethod
     def string(self, text: str) -> str: ...
@@ -43,11 +50,16 @@ class Scripted(Emitter, ABC):
         """What the game has set, as a value of its type or an unknown."""
 
     @abstractmethod
+    def taken(self, given: str, slot: core.Slot) -> str:
+        """An input as the rules read it."""
+
+    @abstractmethod
     def decision(self, rule: int, action: core.Expr | None, results: dict[str, Code]) -> list[str]:
         """The fields of a decision."""
 
     @abstractmethod
-    def ready_made(self, rule: int) -> str: ...
+    def result(self, name: str) -> str:
+        """Where a decision holds one of `Brain.results`."""
 
     def key(self, name: str) -> str:
         """As it stands in a table's constructor."""
@@ -56,14 +68,25 @@ class Scripted(Emitter, ABC):
     def member(self, table: str, name: str) -> str:
         return f"{table}.{name}" if self.is_plain_key(name) else table + self.key(name)
 
+    def given(self, table: str, name: str) -> str:
+        """A member of the game's own table."""
+        return self.member(table, name)
+
+    def local_name(self, slot: core.Slot) -> str:
+        return "now" if slot is FRAME else as_written(slot.name)
+
     def place(self, slot: core.Slot) -> str:
-        if slot.home == "input":
-            return self.own_name(slot)
-        return (
-            "dt"
-            if slot.home == "dt"
-            else self.member("params" if slot.home == "param" else "memory", slot.name)
-        )
+        match slot.home:
+            case "param":
+                return self.member("params", slot.name)
+            case "memory":
+                return self.member("memory", slot.name)
+            case "result":
+                return "decision.action" if slot is self.program.action else self.result(slot.name)
+        return "dt" if slot.home == "dt" else self.own_name(slot)
+
+    def literal(self, literal: ir.Literal) -> str:
+        return self.constant(make.constant(literal)).text
 
     def constant(self, constant: core.Constant) -> Code:
         value, type = constant.value, constant.type
@@ -83,10 +106,6 @@ class Scripted(Emitter, ABC):
             return Code(self.converted(self.place(slot), slot.type), code.CONDITIONAL)
         return super().load(slot)
 
-    def returning(self, decision: str) -> str:
-        is_last = self.is_root and self.program.memory
-        return f"return remember(memory, {decision}){self.END}" if is_last else f"return {decision}{self.END}"
-
     def decide(self, decide: core.Decide) -> Iterable[str]:
         given, number = dict(decide.results), decide.rule.number
         blanks = {name: make.constant(self.brain.blank(type)) for name, type in self.brain.results.items()}
@@ -96,19 +115,25 @@ class Scripted(Emitter, ABC):
         fields = self.decision(number, decide.action, results)
         if all(isinstance(each, core.Constant) for each in core.evaluated_by(decide)):
             self.decisions[number] = f"{{ {', '.join(fields)} }}"
-            return [self.returning(self.ready_made(number))]
-        opening, closing = self.returning("{...}").split("...")
-        return [opening, *(f"{INDENT}{field}," for field in fields), closing]
+            return [f"return {self.READY_MADE.format(number)}{self.END}"]
+        return ["return {", *(f"{INDENT}{field}," for field in fields), "}" + self.END]
 
-    def falls_through_calls(self, block: core.Block) -> bool:
-        """Whether it needs a local for what a routine may or may not decide."""
-        return any(
-            isinstance(each, core.Invoke) and each.routine not in self.plan.deciding
-            for each in core.walk(block)
-        )
+    def procedure(
+        self, name: str, parameters: Sequence[core.Slot], source: core.Function | core.Routine
+    ) -> tuple[list[str], list[str]]:
+        opening, end = self.FUNCTION
+        is_root = isinstance(source, core.Routine) and source.name == ir.DECIDE
+        names = ["inputs", "params", "memory", "dt"] if is_root else list(map(self.place, parameters))
+        head = [*self.documentation(source.doc), *listed(f"function {name}(", names, opening)]
+        if self.may_fall_through(source.body):
+            head.append(f"{INDENT}{self.VARIABLE} decision{self.END}")
+        return [*head, *self._taking_inputs()] if is_root else head, [end]
 
-    def parameters(self, slots: Sequence[core.Slot]) -> list[str]:
-        return [self.place(each) if each.home == "dt" else self.own_name(each) for each in slots]
+    def _taking_inputs(self) -> Iterator[str]:
+        if self.framed:
+            yield f"{INDENT}{self.VARIABLE} now = {{}}{self.END}"
+        for slot in self.sharing.inputs:
+            yield from self.declare(slot, Code(self.taken(self.given("inputs", slot.name), slot)), INDENT)
 
     def saved_slots(self) -> list[SavedSlot]:
         return [

@@ -11,10 +11,12 @@ from treegen.core import building as make
 from treegen.ir.numbers import to_float32
 from treegen.targets.emitter.code import Code
 from treegen.targets.emitter.emitter import Emitter
+from treegen.targets.layout import INDENT
 
 
 class Typed(Emitter, ABC):
     LENGTH: ClassVar[str]  # the member that gives a list's
+    WALK: ClassVar[tuple[str, str]]  # the type that a routine returns, and its value for falling through
 
     @abstractmethod
     def type(self, type: core.Type, optional: bool = False) -> str: ...
@@ -32,6 +34,19 @@ class Typed(Emitter, ABC):
 
     @abstractmethod
     def field_name(self, record: str, field: str) -> str: ...
+
+    @abstractmethod
+    def returned(self, action: Code | None, rule: int) -> str:
+        """What a walk returns once it has decided."""
+
+    def returned_type(self, source: core.Function | core.Routine) -> str:
+        if isinstance(source, core.Routine):
+            return self.WALK[0]
+        return self.type(source.type, source.type is not ir.BOOL)
+
+    def closing(self, source: core.Function | core.Routine) -> list[str]:
+        falls_through = isinstance(source, core.Routine) and source.name not in self.plan.deciding
+        return [f"{INDENT}return {self.WALK[1]};", "}"] if falls_through else ["}"]
 
     def is_optional(self, expr: core.Expr) -> bool:
         if isinstance(expr, core.Load | core.Field):
@@ -81,6 +96,12 @@ class Typed(Emitter, ABC):
 
     def declaration(self, slot: core.Slot) -> str:
         return self.type(slot.type, slot.optional) + " "
+
+    def decide(self, decide: core.Decide) -> Iterable[str]:
+        for slot, value in decide.results:
+            yield from self.assign(slot, value, "")
+        action = self.stored(decide.action, self.program.action) if decide.action else None
+        yield f"return {self.returned(action, decide.rule.number)};"
 
     def loop(self, loop: core.Loop) -> Iterable[str]:
         assert loop.item.list

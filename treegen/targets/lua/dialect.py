@@ -4,23 +4,21 @@ import re
 from collections.abc import Iterable, Sequence
 
 from treegen import core, ir
-from treegen.targets.comments import commented, quoted
+from treegen.targets.comments import quoted
 from treegen.targets.emitter import code
 from treegen.targets.emitter.code import ATOM, OR, SIGN, SUM, Code
 from treegen.targets.emitter.planning import Traits
 from treegen.targets.emitter.rounding import LateRounding
 from treegen.targets.emitter.scripted import Scripted
-from treegen.targets.emitter.sharing import FRAME
-from treegen.targets.identifiers import Scope, as_written, in_ascii, snake
-from treegen.targets.layout import INDENT, listed
+from treegen.targets.identifiers import Scope, in_ascii, snake
 
 _KEYWORDS = """
     and break do else elseif end false for function global goto if in local nil not or repeat return then true
     until while
 """
 _IN_TEMPLATE = """
-    AS DEFAULTS INF INPUTS LIST M NAN PARAMS RULES _ENV _ at call decision dt error inputs ipairs memory next
-    now pairs params remember
+    AS DEFAULTS INF INPUTS LIST M NAN PARAMS RULES TRUTH _ENV _ at call decision dt error inputs ipairs memory
+    next now pairs params
 """
 
 
@@ -45,18 +43,19 @@ class Lua(Scripted, LateRounding):
     COMMENT, END, AND, OR, UNEQUAL, INCREASE = "--", "", "and", "or", "~=", ""
     IF, ELSE_IF, OPEN, CLOSE, END_IF = ("if ", " then"), ("elseif ", " then"), "", "", "end"
     NULL, NAN, INFINITY = "nil", "NAN", "INF"
+    VARIABLE, FUNCTION, READY_MADE = "local", (")", "end"), "RULES[{}]"
 
     def __init__(self, program: core.Program) -> None:
-        self.decisions = {}
         self.arguments = argument_names(program.brain)
         super().__init__(program, code.Helpers("lua/helpers.txt", r"local function (\w+)"), Scope())
+        self.helpers.use("round")
 
     def procedure_name(self, words: str) -> str:
         """They are in one table, since a function may use only 60 of the locals around it."""
         return f"call.{Scope(_KEYWORDS.split()).claim(in_ascii(snake(words)))}"
 
     def local_name(self, slot: core.Slot) -> str:
-        return "now" if slot is FRAME else in_ascii(as_written(slot.name))
+        return in_ascii(super().local_name(slot))
 
     def new_scope(self) -> Scope:
         return Scope([*_KEYWORDS.split(), *_IN_TEMPLATE.split(), *self.helpers.names(), "xor"])
@@ -67,23 +66,20 @@ class Lua(Scripted, LateRounding):
     def is_plain_key(self, name: str) -> bool:
         return bool(re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name)) and name not in _KEYWORDS.split()
 
-    def place(self, slot: core.Slot) -> str:
-        if slot.home != "result":
-            return super().place(slot)
-        return self.member(
-            "decision", "action" if slot is self.program.action else self.arguments.get(slot.name, "value")
-        )
+    def result(self, name: str) -> str:
+        return self.member("decision", self.arguments.get(name, "value"))
+
+    def taken(self, given: str, slot: core.Slot) -> str:
+        if slot.type is core.LIST:
+            return f"{self.member('LIST', self.brain.record_of[slot.name].name)}({given})"
+        return f"{given} or NAN" if slot.type in ir.NUMERIC else self.converted(given, slot.type)
 
     def converted(self, value: str, type: core.Type) -> str:
         if isinstance(type, ir.EnumType):
             return f"{self.member('AS', type.name)}[{value}]"
-        if type is ir.INT:
-            return f"({value} or NAN)"
-        return (
-            self.helpers.call("truth", Code(value)).text
-            if type is ir.BOOL
-            else self.built_in("round", [Code(f"{value} or NAN")]).text
-        )
+        if type is ir.BOOL:
+            return f"TRUTH[{value}]"
+        return f"{'' if type is ir.INT else 'round'}({value} or NAN)"
 
     def constant(self, constant: core.Constant) -> Code:
         # Lua 5.1 would take every other 0 in the function for this one.
@@ -142,20 +138,11 @@ class Lua(Scripted, LateRounding):
 
     def invoke(self, call: Code, *, decides: bool) -> Iterable[str]:
         if decides:
-            return [self.returning(call.text)]
-        return [f"decision = {call.text}", f"if decision then {self.returning('decision')} end"]
+            return [f"return {call.text}"]
+        return [f"decision = {call.text}", "if decision then return decision end"]
 
     def decision(self, rule: int, action: core.Expr | None, results: dict[str, Code]) -> list[str]:
         fields = [
             f"{self.key(self.arguments.get(name, 'value'))} = {value.text}" for name, value in results.items()
         ]
         return [*([f"action = {self.value(action).text}"] if action else []), f"rule = {rule}", *fields]
-
-    def ready_made(self, rule: int) -> str:
-        return f"RULES[{rule}]"
-
-    def procedure(
-        self, name: str, parameters: Sequence[core.Slot], source: core.Function | core.Routine
-    ) -> tuple[list[str], list[str]]:
-        head = [*commented(source.doc, "---"), *listed(f"function {name}(", self.parameters(parameters), ")")]
-        return [*head, f"{INDENT}local decision"] if self.falls_through_calls(source.body) else head, ["end"]

@@ -4,7 +4,7 @@ from treegen import ir
 from treegen.core.lowering import lower
 from treegen.targets import Options
 from treegen.targets.comments import described
-from treegen.targets.layout import INDENT, indented, listed, rows
+from treegen.targets.layout import INDENT, indented, listed
 from treegen.targets.python import declarations
 from treegen.targets.python.dialect import Python
 from treegen.targets.python.entry import decide_body
@@ -19,8 +19,7 @@ def render(brain: ir.Brain, options: Options) -> dict[str, str]:
     python = Python(lower(brain), names)
     procedures = list(python.procedures())
     decide = decide_body(python)
-    python.start()
-    finish = python.block(python.plan.finish, INDENT)
+    finish = python.finish()
     classes = {
         "enums": declarations.enums(brain, names),
         "records": declarations.records(python),
@@ -51,12 +50,12 @@ def render(brain: ir.Brain, options: Options) -> dict[str, str]:
         else "",
         signature="\n".join(listed("def decide(", _parameters(brain, names), ") -> Decision:")),
         decide="\n".join([indented(docstring(_decide_doc(brain, names))), *decide]),
-        finish="\n".join(finish),
+        finish=finish,
         procedures=procedures,
         params_parameter=", params=_DEFAULT_PARAMS" if brain.params else "",
         params_argument=", params=params" if brain.params else "",
         rule_files=", ".join(f"({last}, {string_literal(file)})" for last, file in python.origins.files()),
-        rule_lines=indented(rows(python.origins.lines())),
+        rule_lines=python.origins.lines(),
     )
     return {names.file: text}
 
