@@ -47,7 +47,9 @@ class Lua(Scripted, LateRounding):
 
     def __init__(self, program: core.Program) -> None:
         self.arguments = argument_names(program.brain)
-        super().__init__(program, code.Helpers("lua/helpers.txt", r"local function (\w+)"), Scope())
+        super().__init__(
+            program, code.Helpers("lua/helpers.txt", r"local function (\w+)"), Scope(["call.walk"])
+        )
         self.helpers.use("round")
 
     def procedure_name(self, words: str) -> str:
