@@ -96,7 +96,7 @@ def test_a_large_batch_decides_as_single_calls_do_and_allocates_nothing(toolchai
         var random = new Random(1);
         var inputs = new B.Inputs[9001];
         for (int n = 0; n < inputs.Length; n++)
-            inputs[n] = new B.Inputs {
+            inputs[n] = n % 11 == 0 ? new B.Inputs { I = n % 4, Yes = true } : new B.Inputs {
                 F = n % 9 == 0 ? float.NaN : random.Next(-8, 9) / 2f,
                 I = n % 7 == 0 ? null : (int?)random.Next(-4, 5),
                 Yes = n % 5 == 0 ? null : (bool?)(random.Next(2) == 0),
@@ -176,6 +176,7 @@ def test_what_is_left_out_is_unknown_or_its_default(toolchain, tmp_path):
             Console.WriteLine($"{d.Distance} {d.B} {d.C} {d.Potions} {d.Nearest}");
         }
         Show(new GuardBrain.Inputs { Health = 100 }, new GuardBrain.Params { A = 1 }, default);
+        Show(default, default, default);
         memory.Potions -= 3;
         Show(new GuardBrain.Inputs { Distance = 0 }, new GuardBrain.Params { B = 0, C = false },
             new GuardBrain.Unit { Distance = 0 });
@@ -192,4 +193,4 @@ def test_what_is_left_out_is_unknown_or_its_default(toolchain, tmp_path):
     """
     sources = [source(OMITTING, "csharp"), SERIALISATION]
     for printed in csharp_outputs(toolchain, tmp_path, sources, main, ["-define:UNITY_5_3_OR_NEWER"]):
-        assert " ".join(printed) == "NaN 7 True 3 NaN 0 0 False 0 0 2 0 False"
+        assert " ".join(printed) == "NaN 7 True 3 NaN NaN 7 True 3 NaN 0 0 False 0 0 2 0 False"

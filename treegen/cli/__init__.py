@@ -1,5 +1,6 @@
 """The command line. Each command is a module here with a `command`, loaded only when it is called."""
 
+import atexit
 import gc
 import io
 import os
@@ -64,6 +65,7 @@ def treegen() -> None:
 def main() -> None:
     # A large brain is millions of small objects: collecting at the usual pace doubles the time.
     gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)  # and collecting them all at the end gains nothing
     # The matrices here are small, and idle BLAS threads spin on the cores that the learner needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Results are files in the making, so they are UTF-8 when redirected. A console keeps its own encoding.

@@ -15,7 +15,6 @@ from treegen.project.files import exclusively, is_current, real, write_files
 from treegen.project.loading import PathLike
 from treegen.project.manifest import Entry, Manifest, read_manifest
 from treegen.project.marks import checksum, generated_from, has_checksum, not_ours
-from treegen.project.numbering import renumberings
 from treegen.project.ownership import Job, claims, is_written_once
 from treegen.project.settings import shortened
 from treegen.targets import TARGETS, Options, own_files, shared_files
@@ -224,6 +223,8 @@ class _Planner:
                 paths = [at / name for at, each in [(job.folder, entry), *earlier] for name in each.files]
                 for path in dict.fromkeys(paths):
                     if path.name.endswith("Brain.cs") and path.is_file() and generated_from(path) is not None:
+                        from treegen.project.numbering import renumberings  # it loads the C# target
+
                         problems += renumberings(job.brain, path.read_text("utf-8-sig", "replace"))
         if problems:
             raise TreegenError(*dict.fromkeys(problems))

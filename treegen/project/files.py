@@ -63,13 +63,13 @@ def write_files(files: Mapping[Path, str], stale: Sequence[Path] = ()) -> list[P
 @contextmanager
 def exclusively(folders: Iterable[Path]) -> Iterator[None]:
     """Builds into one folder take turns, as under `make -j`, since each reads what the last one recorded."""
-    from filelock import FileLock
-
     # The locks are kept out of the folders, which a refusal must leave as they were.
     user = zlib.crc32(os.fsencode(os.path.expanduser("~")))
     keys = {zlib.crc32(os.fsencode(str(real(each)).casefold())) % _MOST_LOCKS for each in folders}
     with ExitStack() as locks:
         for key in sorted(keys):
+            from filelock import FileLock
+
             locks.enter_context(FileLock(Path(tempfile.gettempdir(), f"treegen-{user:x}-{key}.lock")))
         yield
 
