@@ -8,7 +8,7 @@ import pytest
 
 from tests.strategies import random_brain
 from treegen import ir, reference
-from treegen.batch import Frame, decide, decisions, machine, memory_before, replay, selections, timelines
+from treegen.batch import Frame, Player, decide, decisions, machine, replay, selections, timelines
 from treegen.batch.memory import from_reference, to_reference
 from treegen.verify.probes import make_probes
 
@@ -102,7 +102,7 @@ def test_a_visitor_sees_the_path_of_the_reference(samples, shortcuts):
 
 def test_the_memory_before_a_row_is_that_of_the_reference(samples):
     for sample in (each for each in samples if each.brain.has_memory):
-        found = memory_before(sample.brain, sample.columns, SIZE, sample.runs, sample.dt, 5, None, SIZE - 1)
+        found = Player(sample.brain, sample.columns, sample.runs, sample.dt, 5).memory_before(SIZE - 1)
         wanted = to_reference(sample.brain, from_reference(sample.brain, sample.before), SIZE - 1)
         assert repr(found) == repr(wanted)
         made = reference.decide(sample.brain, sample.given[-1], found, sample.dt[-1])

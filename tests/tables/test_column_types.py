@@ -123,12 +123,12 @@ _CELLS = st.one_of(
 
 @given(st.lists(_CELLS, min_size=1, max_size=5), st.sampled_from(["", ".", ","]), st.booleans())
 def test_the_quick_reading_of_numbers_agrees_with_the_full_one(cells, mark, flag):
-    decimal = DecimalMark(mark, stated=flag and bool(mark), doubt_points=flag)
+    decimal = DecimalMark(mark, flag and bool(mark), flag, "fractions" if mark == "," else "unclear")
     raw = text_column("x", pl.Series(cells, dtype=pl.String), decimal)
     if quick := raw.numbers():
         full = read_numbers(raw.texts(), decimal)
         np.testing.assert_array_equal(quick.values, full.values)
-        assert (quick.kind, bool(quick.words), None) == (full.kind, bool(full.words), full.ambiguous)
+        assert (quick.kind, bool(quick.words), ()) == (full.kind, bool(full.words), full.ambiguous.texts)
 
 
 def test_percentages_need_their_scale(read, contents):

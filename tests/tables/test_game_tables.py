@@ -230,3 +230,82 @@ def test_one_of_several_json_lists(read, cells):
         read(text, "t.json")
     assert cells(text, "t.json", sheet="units") == {"hp": [1]}
     assert cells(text, "t.json", target="cost") == {"cost": [2]}
+
+
+SHOTS = "hat,close\nmask,close\ncoat,mid\nvest,mid\nboot,low\nsock,low\n"
+UNITS = "name,hp,gold\norc,10,1\nelf,20,2\nimp,40,4\n"
+
+
+@pytest.mark.parametrize(
+    ("extra", "rows"),
+    [
+        ("物品,镜头", SHOTS),
+        ("Kind of item,Camera to use", SHOTS),
+        ("Item name,Camera", SHOTS),
+        ("string,CameraShot", SHOTS),
+        ("FName,enum:Shot\nWorn thing,Lens used", SHOTS),
+        ("字符串,枚举\n物品,镜头\ncs,client", SHOTS),
+        ("物品名称,使用的镜头", "帽子,近\n面具,近\n外套,中\n靴子,低\n"),
+    ],
+)
+def test_header_rows_above_words_alone(read, said, extra, rows):
+    table = read(f"item,camera\n{extra}\n{rows}", target="camera")
+    assert table.size == rows.count("\n")
+    assert "t.csv:2: notice: skipped" in said(table)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        UNITS + "Total,70,7\n",
+        UNITS + "合计：,70,7\n",
+        UNITS + "\nTotal,70,7\nAverage,23.3,2.3\n",
+        UNITS + ",70,7\n",
+        "id,hp,gold\n1,10,1\n2,20,2\n3,40,4\nMean,23.3,2.3\n",
+        "name,hp,role\norc,10,tank\nelf,20,bow\nSubtotal,30,\nimp,40,bow\nSubtotal,40,\n",
+    ],
+)
+def test_totals_are_no_data(read, cells, said, text):
+    assert cells(text)["hp"] == [10, 20, 40]
+    assert "of totals" in said(read(text))
+    assert len(cells(text, last_row=text.count("\n"))["hp"]) > 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cover,hp\nnone,1\ntotal,2\nhalf,3\ntotal,4\n",
+        "name,hp,role\nAnn,1,bow\nBo,2,tank\nMax,3,bow\n",
+        UNITS + "ogre,70,7\n",
+        "name,role\norc,tank\nogre,tank\nelf,bow\n\nlich,boss\nimp,bow\ntroll,tank\n",
+    ],
+)
+def test_data_that_is_a_little_like_a_total_or_a_header(read, text):
+    table = read(text)
+    assert (table.size, table.notices) == (len(text.split()) - 1, ())
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "settled", "size"),
+    [
+        (UNITS + "Max,40,4\n", "csv:5: error: this row may be data.*--last-row 4", {"last_row": 4}, 3),
+        (UNITS + "Max,40,4\n", "--last-row 5", {"last_row": 5}, 4),
+        (UNITS + "item,cost,weight\naxe,3,9\n", "csv:5: error: a second header", {"last_row": 4}, 3),
+        ("name,hp\norc,1\nelf,2\nimp,3\nitem,cost\naxe,3\n", "csv:5: error: a second", {"last_row": 4}, 3),
+        ("a,b\n" + SHOTS + "name,kind\naxe,big\n", "csv:8: error: a second header", {"last_row": 7}, 6),
+        ("a,b\n" + SHOTS + "item,cost\naxe,3\n", "csv:8: error: a second header", {"last_row": 7}, 6),
+        ("a,b\nworn,lens\n" + SHOTS * 2, "csv:2: error: .* second header row", {"data_row": 3}, 12),
+        ("a,b\nworn,lens\n" + SHOTS * 2, "--data-row 2", {"data_row": 2}, 13),
+    ],
+)
+def test_rows_that_can_mean_two_things(read, text, message, settled, size):
+    with pytest.raises(TreegenError, match="(?s)" + message):
+        read(text)
+    assert read(text, **settled).size == size
+
+
+def test_a_table_of_words_above_one_of_numbers(read):
+    text = "a,b\np,q\nr,s\n\nitem,cost\naxe,3\nbow,4\nrod,5\n"
+    with pytest.raises(TreegenError, match=r"(?s)header rows or data.*--data-row 2"):
+        read(text, target="b")
+    assert read(text, target="b", data_row=2, last_row=3).size == 2

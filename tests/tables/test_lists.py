@@ -115,6 +115,16 @@ def test_a_bad_cell_is_located(cell, message):
     assert message in str(refusal.value)
 
 
+def test_a_nested_field_never_replaces_one_of_its_name():
+    brain = parse(
+        "brain B\nrecord Unit:\n    at_x: int\ninput foes: Unit[4]\naction hit\naction rest\n"
+        "decide:\n    pick f in foes where f.at_x > 0: hit\n    rest\n"
+    )
+    assert bind(read_table([{"foes": [{"at": {"x": 1}}]}], brain=brain), brain)[0]["foes.at_x"] == [[1]]
+    with pytest.raises(TreegenError, match="item 1 in column 'foes' has both a nested and a flat 'at_x'"):
+        bind(read_table([{"foes": [{"at": {"x": 1}, "at_x": 2}]}], brain=brain), brain)
+
+
 def test_a_list_that_the_rules_read_needs_a_column():
     with pytest.raises(TreegenError, match=r"(?s)no column for the input 'allies'.*did you mean 'alies'"):
         read_table({"mana": [1], "alies": [[]]}, brain=BRAIN)

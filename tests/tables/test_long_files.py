@@ -4,12 +4,12 @@ import json
 import random
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 
 from treegen.diagnostics import TreegenError
-from treegen.tables import delimited, documents
-from treegen.tables.cells import Source
+from treegen.tables import delimited, frames
 
 _chance = random.Random(1)
 ROWS = [f"{_chance.random() * 90:.4f},{at:03},{at % 3 * 1.5},{_chance.choice('ab')}\n" for at in range(400)]
@@ -55,8 +55,9 @@ def test_text(outcome, monkeypatch, late, style):
     data = ("Log\n\n" + TOP + late).translate(style).encode(errors="surrogateescape")
     short = outcome(data)
     monkeypatch.setattr(delimited, "_LONG_TEXT", 0)
-    assert delimited.split_text(data, Source()).whole
+    monkeypatch.setattr(delimited, "_split_whole", whole := Mock(wraps=delimited._split_whole))
     assert outcome(data) == short
+    assert whole.called
 
 
 @pytest.mark.parametrize(
@@ -76,7 +77,7 @@ def test_json_lines(outcome, monkeypatch, late):
     rows = ({"hp": at / 4, "at": {"x": at}, "obs": [at / 2, 0.5], "seen": at > 3} for at in range(9))
     data = "".join(json.dumps(row) + "\n" for row in rows) + late
     short = outcome(data, "t.jsonl")
-    monkeypatch.setattr(documents, "_WORTH_POLARS", 0)
+    monkeypatch.setattr(frames, "_LONG_JSON", 0)
     assert outcome(data, "t.jsonl") == short
 
 

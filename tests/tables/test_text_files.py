@@ -1,15 +1,15 @@
 import csv
 import io
 import random
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from treegen.diagnostics import TreegenError
-from treegen.tables import ReadOptions
+from treegen.tables import ReadOptions, delimited
 from treegen.tables.cells import Source
-from treegen.tables.delimited import split_text
 
 CLEAN = """hp,gold,seen,terrain,action
 10.5,1200,true,forest,flee
@@ -224,7 +224,9 @@ def test_a_row_knows_its_line(read):
 def test_cells_are_those_that_a_csv_writer_wrote(rows, separator):
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows(rows)
-    grid = split_text(text.getvalue().encode(), Source("t", ReadOptions(separator=separator)))
+    with patch.object(delimited, "read_grid") as read_grid:
+        delimited.read_text(text.getvalue().encode(), Source(ReadOptions(separator=separator), []))
+    grid = read_grid.call_args.args[0]
     assert [[cell or "" for cell in row] for row in grid.frame.rows()] == rows
     assert grid.widths.tolist() == [3] * len(rows)
 
@@ -271,6 +273,12 @@ def test_an_east_asian_windows_prefers_its_code_page(read, monkeypatch, code_pag
     text = "hp,action\n" + "1.5,idle\n" * plain_rows + "".join(f"2.5,{word}\n" for word in words * 15)
     for encoding in (code_page, "utf-8"):
         assert read(text.encode(encoding)).columns["action"].categories[-2:] == words
+
+
+def test_a_chinese_locale_reads_two_words_of_gbk(read, monkeypatch):
+    monkeypatch.setenv("LANG", "zh_CN.UTF-8")
+    text = "hp,action\n" + "1,敌人\n2,高\n" * 6
+    assert read(text.encode("gbk")).columns["action"].categories == ("敌人", "高")
 
 
 def test_a_first_legacy_character_far_down_asks_for_the_encoding(read):

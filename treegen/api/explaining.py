@@ -3,12 +3,14 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from treegen import ir
 from treegen.api.recording import Results, bind_recording, read_recording, recorded_memories, recorded_results
-from treegen.batch import Columns, memory_before
+from treegen.batch import Columns, Player
 from treegen.diagnostics import Span, counted, error
 from treegen.ir.notation import name_text
-from treegen.reference import Decision
+from treegen.reference import Decision, Memory
 from treegen.reference.paths import shown
 from treegen.tables import ReadOptions
 from treegen.views.explain import Situation
@@ -24,8 +26,10 @@ def recorded_row(
             f"there is no row {row + 1:,}: the table has {counted(table.size, 'row')}", Span(table.name)
         )
     columns, notices = bind_recording(table, brain)
-    memories = recorded_memories(table)
-    memory = memory_before(brain, columns, table.size, table.runs, table.dt, seed, memories, row)
+    memories, memory = recorded_memories(table), Memory()
+    if brain.has_memory:
+        runs = np.arange(table.size) if table.runs is None else table.runs
+        memory = Player(brain, columns, runs, table.dt, seed, memories).memory_before(row)
     dt = 0.0 if table.dt is None else float(table.dt[row])
     situation = Situation(brain, memory, _values(brain, columns, row), dt if dt > 0 else 0.0)
     situation.notices += [*table.notices, *notices]

@@ -76,12 +76,15 @@ def predict(
 
 
 def _without_unread(source: Any, brain: ir.Brain) -> Any:
-    """A learned tree reads few of its inputs, and looking over the others' arrays takes time."""
-    if type(source) is not dict or not all(type(each) is np.ndarray for each in source.values()):
+    """A learned tree reads few of its inputs, and looking over the others' columns takes time."""
+    if hasattr(source, "iloc") and source.ndim == 2:
+        names = source.columns.tolist() if source.columns.is_unique else []
+    elif type(source) is dict and all(type(each) is np.ndarray for each in source.values()):
+        names = list(source) if len({each.shape for each in source.values()}) == 1 else []
+    else:
         return source
     unread = {each.name for each in brain.inputs if not brain.uses(each)}
-    is_sound = len({each.shape for each in source.values()}) == 1 and source.keys() - unread
-    return {name: column for name, column in source.items() if name not in unread} if is_sound else source
+    return {name: source[name] for name in names if name not in unread} or source
 
 
 def action_labels(brain: ir.Brain) -> NDArray[Any]:

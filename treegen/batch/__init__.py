@@ -12,7 +12,7 @@ from treegen.batch.generated import load_python
 from treegen.batch.machine import Visitor
 from treegen.batch.memory import Memory
 from treegen.batch.narrowing import thresholds
-from treegen.batch.timelines import memory_before, replay
+from treegen.batch.timelines import Player, replay
 from treegen.batch.values import Columns
 
 __all__ = [
@@ -20,10 +20,10 @@ __all__ = [
     "Decisions",
     "Frame",
     "Memory",
+    "Player",
     "Visitor",
     "decide",
     "load_python",
-    "memory_before",
     "replay",
     "thresholds",
 ]

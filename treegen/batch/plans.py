@@ -9,7 +9,7 @@ from treegen.arrays import Array
 from treegen.core.caching import once_for_each_brain
 from treegen.core.lowering import lower
 
-_FEW_RULES = 32
+_FEW_RULES = 64
 
 
 class Plan:
@@ -55,6 +55,17 @@ class Plan:
                         core.Constant(float(number), ir.FLOAT),
                     ):
                         found[id(expr)] = slot, op, np.float32(number)
+        return found
+
+    @cached_property
+    def fields_read(self) -> dict[str, set[str]]:
+        """By each list that the rules go through."""
+        loops = (each for each in self.statements if isinstance(each, core.Loop))
+        found = {loop.item.list.name: set[str]() for loop in loops if loop.item.list}
+        roots = (expr for each in self.statements for expr in core.evaluated_by(each))
+        for expr in core.subexpressions(*roots) if found else ():
+            if isinstance(expr, core.Field) and expr.item.list:
+                found[expr.item.list.name].add(expr.field.name)
         return found
 
     @cached_property

@@ -3,7 +3,7 @@
 They go one row at a time, which the generated Python does far sooner than numpy could.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import repeat
 from operator import attrgetter
 from typing import Any
@@ -19,6 +19,7 @@ from treegen.batch.memory import Saved, fresh_memory, from_saved, to_reference
 from treegen.batch.values import Columns
 
 _ROWS_AT_ONCE = 8192  # as Python's objects
+_Call = tuple[tuple[Any, ...], dict[str, Any]]
 
 
 def replay(
@@ -40,90 +41,75 @@ def replay(
     if not brain.has_memory or not size or (runs is None and not memories):
         memory = fresh_memory(brain, np.arange(size) + seed % 2**32) if brain.has_memory else None
         return decide(brain, columns, size, memory, seconds, visit)
-    player = _Player(brain, columns, size, runs, dt, seed, memories)
+    player = Player(brain, columns, np.arange(size) if runs is None else runs, dt, seed, memories)
     if visit is None:
         return player.decide(np.arange(size))
-    return decide(brain, columns, size, player.memory_before(np.arange(size)), seconds, visit)
+    return decide(brain, columns, size, player.memories_before(np.arange(size)), seconds, visit)
 
 
-def memory_before(
-    brain: ir.Brain,
-    columns: Columns,
-    size: int,
-    runs: Array | None,
-    dt: Array | None,
-    seed: int,
-    memories: Mapping[int, Saved] | None,
-    row: int,
-) -> reference.Memory:
-    """What the NPC of one row of a replay remembers, before that row's `dt` passes."""
-    if not brain.has_memory:
-        return reference.Memory()
-    player = _Player(brain, columns, size, runs, dt, seed, memories)
-    player.decide(np.flatnonzero(player.runs[:row] == player.runs[row]))
-    return to_reference(brain, player.memory_before(np.array([row])), 0)
+class Player:
+    """Plays the rows of a replay in order, and keeps each run's memory."""
 
-
-class _Player:
     def __init__(
         self,
         brain: ir.Brain,
         columns: Columns,
-        size: int,
-        runs: Array | None,
-        dt: Array | None,
-        seed: int,
-        memories: Mapping[int, Saved] | None,
+        runs: Array,
+        dt: Array | None = None,
+        seed: int = 0,
+        memories: Mapping[int, Saved] | None = None,
     ) -> None:
-        self.brain = brain
+        self.brain, self.columns, self.runs, self.seed = brain, columns, runs, seed
         self.module, self.names = load_python(brain)
-        self.columns = columns
-        self.runs = np.arange(size) if runs is None else runs
-        self.dt = np.zeros(size) if dt is None else dt
-        self.seed = seed
+        self.dt = np.zeros(len(runs)) if dt is None else dt
         self.loaded = memories or {}
         self.npcs: dict[int, Any] = {}  # each run's memory
 
     def decide(self, rows: Array) -> Decisions:
         brain, decide = self.brain, self.module.decide
         results = {name: self.names.arguments.get(name, "value") for name in brain.results}
-        found = {field: np.empty(len(rows)) for field in (*results.values(), "rule")}
-        found |= {"action": np.empty(len(rows))} if brain.keeps and brain.actions else {}
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            made = [
-                decide(*inputs, **options) for inputs, options in self._calls(rows[start:][:_ROWS_AT_ONCE])
-            ]
-            for field, column in found.items():
-                column[start : start + len(made)] = np.fromiter(
-                    map(attrgetter(field), made), float, len(made)
-                )
+        fields = [*results.values(), "rule", *(["action"] if brain.keeps and brain.actions else [])]
+
+        def decided(calls: Iterator[_Call]) -> dict[str, Array]:
+            made = [decide(*inputs, **options) for inputs, options in calls]
+            return {field: np.fromiter(map(attrgetter(field), made), float, len(made)) for field in fields}
+
+        found = self._in_chunks(rows, decided)
         arguments = {name: found[field] for name, field in results.items()}
         return Decisions(brain, found["rule"].astype(np.intp), arguments, found.get("action"))
 
-    def memory_before(self, rows: Array) -> dict[str, Array]:
+    def memories_before(self, rows: Array) -> dict[str, Array]:
         """Decides the rows, and gives what was remembered before each."""
-        parts = []
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
+
+        def remembered(calls: Iterator[_Call]) -> dict[str, Array]:
             saved = []
-            for inputs, options in self._calls(rows[start:][:_ROWS_AT_ONCE]):
+            for inputs, options in calls:
                 saved.append(options["memory"].save())
                 self.module.decide(*inputs, **options)
-            parts.append(from_saved(self.brain, saved))
+            return from_saved(self.brain, saved)
+
+        return self._in_chunks(rows, remembered)
+
+    def memory_before(self, row: int) -> reference.Memory:
+        """Plays one row's run up to it, and gives what its NPC remembers before the row's `dt` passes."""
+        if len(earlier := np.flatnonzero(self.runs[:row] == self.runs[row])):
+            self.decide(earlier)
+        return to_reference(self.brain, self.memories_before(np.array([row])), 0)
+
+    def _in_chunks(
+        self, rows: Array, play: Callable[[Iterator[_Call]], dict[str, Array]]
+    ) -> dict[str, Array]:
+        starts = range(0, len(rows), _ROWS_AT_ONCE)
+        parts = [play(self._calls(rows[start : start + _ROWS_AT_ONCE])) for start in starts]
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
-    def _calls(self, rows: Array) -> Iterator[tuple[tuple[Any, ...], dict[str, Any]]]:
+    def _calls(self, rows: Array) -> Iterator[_Call]:
         """The arguments of each row's decision. One dict serves them all, which is quicker."""
         columns = {name: column[rows] for name, column in self.columns.items()}
         given = python_inputs(self.brain, columns, len(rows))
         inputs = zip(*given, strict=True) if given else repeat((), len(rows))
-        options: dict[str, Any] = {}
-        calls = zip(
-            inputs,
-            self._params(columns, len(rows)),
-            self._memories(rows),
-            self.dt[rows].tolist(),
-            strict=True,
-        )
+        changes, options = self._params(columns, len(rows)), dict[str, Any]()
+        calls = zip(inputs, changes, self._memories(rows), self.dt[rows].tolist(), strict=True)
         for values, params, memory, dt in calls:
             if params is not None:
                 options["params"] = params

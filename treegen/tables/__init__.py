@@ -1,6 +1,6 @@
 """Reads tables as people save them. Every format goes through the same three stages:
 
-    bytes to cells     sources: decoding, delimited, arff, workbooks, documents, frames, arrays
+    bytes to cells     sources: decoding, delimited, workbooks, records, frames
     find the table     header, grid (for the formats that do not name their own columns)
     type its columns   reading: vectors, column_types, numbers. For a brain: binding, lists
 

@@ -4,19 +4,30 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
 from treegen import ir
 from treegen.arrays import Array
-from treegen.diagnostics import Diagnostic, Span, TreegenError, counted, did_you_mean, error, listing
+from treegen.batch.plans import traced_plan_of
+from treegen.diagnostics import Diagnostic, Span, counted, did_you_mean, error, listing
 from treegen.ir.notation import type_text
 from treegen.ir.numbers import INT_MAX, INT_MIN
-from treegen.tables.lists import fields_read, read_items
+from treegen.tables.lists import read_items
 from treegen.tables.names import columns_hint, folded, grouped, matched, tidied
-from treegen.tables.numbers import BOOLS, UNKNOWN, DecimalMark, is_gap, is_number, is_rare, read_numbers
+from treegen.tables.numbers import (
+    BOOLS,
+    DecimalMark,
+    is_gap,
+    is_known,
+    is_number,
+    is_rare,
+    looked_up,
+    read_numbers,
+)
 from treegen.tables.table import Column, Table, notice
-from treegen.tables.texts import quoted, texts_of
+from treegen.tables.texts import Texts, factorized, quoted
 
 _TRUTH = {
     **BOOLS,
@@ -25,51 +36,50 @@ _TRUTH = {
 }
 _WORD_BREAK = re.compile(r"(?<=[^\W\d])[ _-](?=\w)")  # not that of `A-` or `1-2`
 _Scalar = ir.Input | ir.Param
-_MOST_HINTS = 5
-_ROWS_IN_CACHE = 4096
+_MOST_HINTS, _ROWS_IN_CACHE = 5, 4096
 
 
+@np.errstate(over="ignore")
 def bind(table: Table, brain: ir.Brain) -> tuple[dict[str, Array], list[Diagnostic]]:
     """A column for each input that the rules read, and for each param that the table sets.
 
     A list `allies` gives each row's number of items, and `allies.hp` has a row of values for each of those.
     """
-    present = table.extras | table.lists | table.columns
-    found, binder = columns_for(brain, present, table.name), _Binder(table, brain)
-    columns = binder.bound([(v, present[name]) for v, name in found if not isinstance(v, ir.ListInput)])
+    present, columns, notices = table.extras | table.lists | table.columns, {}, list[Diagnostic]()
+    found = columns_for(brain, present, table.name)
+    declared = (present[name] for value, name in found if getattr(value, "type", None) is ir.FLOAT)
+    floats = _as_float32([column for column in declared if column.kind != "category"], table.size)
     for value, name in found:
-        if isinstance(value, ir.ListInput):
-            fields = fields_read(brain)[value.name]
-            counts, items = read_items(table, present[name], brain.record_of[value.name], fields)
-            columns[value.name], of_items = counts, _Binder(items, brain)
-            filled = np.arange(counts.max(initial=0)) < counts[:, None]
-            for field, values in of_items.bound([(f, items.columns[f.name]) for f in fields]).items():
-                padded = np.full(filled.shape, np.nan, np.result_type(values, np.float32))
-                padded[filled] = values
-                columns[f"{value.name}.{field}"] = padded
-            binder.notices += [*items.notices, *of_items.notices]
-    return columns, binder.notices
+        column = floats.get(name) or present[name]
+        if not isinstance(value, ir.ListInput):
+            columns[value.name] = _Binder(value, column, table, brain, notices).values()
+            continue
+        record, read = brain.record_of[value.name], traced_plan_of(brain).fields_read[value.name]
+        fields = [field for field in record.fields if field.name in read]
+        columns[value.name], items = read_items(table, column, record, fields, notices)
+        filled = np.arange(columns[value.name].max(initial=0)) < columns[value.name][:, None]
+        for field in fields:
+            values = _Binder(field, items.columns[field.name], items, brain, notices).values()
+            columns[f"{value.name}.{field.name}"] = padded = np.full(filled.shape, np.nan)
+            padded[filled] = values
+    return columns, notices
 
 
-def _as_float32(columns: dict[str, Array]) -> dict[str, Array]:
-    """Copies some rows of every column at a time: they are often views of one matrix, then read only once."""
-    copies = {
-        name: np.empty(len(values), np.float32)
-        for name, values in columns.items()
-        if values.dtype != np.float32 or not values.flags.c_contiguous
-    }
-    with np.errstate(over="ignore"):
-        for start in range(0, max(map(len, copies.values()), default=0), _ROWS_IN_CACHE):
-            rows = slice(start, start + _ROWS_IN_CACHE)
-            for name, copy in copies.items():
-                copy[rows] = columns[name][rows]
-    return columns | copies
+def _as_float32(columns: Sequence[Column], size: int) -> dict[str, Column]:
+    """Views of a matrix are copied some rows of every column at a time, so that it is read only once."""
+    step = size + 1 if all(each.values.flags.c_contiguous for each in columns) else _ROWS_IN_CACHE
+    columns = [each for each in columns if each.values.dtype != np.float32 or step <= size]
+    pairs = list(zip(columns, np.empty((len(columns), size), np.float32), strict=True))
+    for start in range(0, size, step):
+        for column, copy in pairs:
+            copy[start : start + step] = column.values[start : start + step]
+    return {column.name: Column(column.name, "float", copy) for column, copy in pairs}
 
 
 def values_read(brain: ir.Brain) -> list[_Scalar | ir.ListInput]:
     scalars: tuple[_Scalar, ...] = (*brain.inputs, *brain.params)
-    lists = fields_read(brain)
-    return [*filter(brain.uses, scalars), *(each for each in brain.lists if each.name in lists)]
+    lists = (each for each in brain.lists if each.name in traced_plan_of(brain).fields_read)
+    return [*filter(brain.uses, scalars), *lists]
 
 
 def columns_for(
@@ -95,20 +105,15 @@ def match_actions(column: Column, brain: ir.Brain) -> tuple[Array, tuple[str, ..
     """
     cells = column.texts().compacted()
     numbers = {action.name: action.number for action in brain.actions}
-    found = _by_name(cells.texts, numbers, "Action")
-    if not any(found):
-        numbered = _by_number(cells.texts, numbers)
-        if all(name or text.strip() in UNKNOWN for name, text in zip(numbered, cells.texts, strict=True)):
-            found = numbered
-    labels = [
-        name or (None if text.strip() in UNKNOWN else tidied(text))
-        for name, text in zip(found, cells.texts, strict=True)
-    ]
-    named = texts_of([*brain.action_named, *labels])
-    return cells.spread(named.codes[len(brain.actions) :], -1, np.intp), named.texts
+    found, known = _by_name(cells.texts, numbers, "Action"), cells.only(is_known).texts
+    if not found and len(numbered := _by_number(known, numbers)) == len(known):
+        found = numbered
+    labels = [found.get(text) or (tidied(text) if is_known(text) else None) for text in cells.texts]
+    positions, names = factorized([*brain.action_named, *labels])
+    return cells.spread(positions[len(brain.actions) :], -1, np.intp), names
 
 
-def _by_name(texts: Sequence[str], names: Collection[str], type_name: str) -> list[str | None]:
+def _by_name(texts: Sequence[str], names: Collection[str], type_name: str) -> dict[str, str]:
     """The member or action that each text means, ever more loosely. A loose match must be the only one."""
 
     def as_code(text: str) -> str:
@@ -120,16 +125,17 @@ def _by_name(texts: Sequence[str], names: Collection[str], type_name: str) -> li
         if seeking := [text for text in texts if text not in found]:
             alike = grouped(names, key)
             found |= {text: some[0] for text in seeking if len(some := alike.get(key(text), [])) == 1}
-    return list(map(found.get, texts))
+    return found
 
 
-def _by_number(texts: Sequence[str], numbers: Mapping[str, int]) -> list[str | None]:
+def _by_number(texts: Sequence[str], numbers: Mapping[str, int]) -> dict[str, str]:
     """Games log `(int)noise` too. Where some name starts like a number, a number is a new category."""
-    numeric = all(is_number(text) or text.strip() in UNKNOWN for text in texts)
-    if not numeric or any(name.lstrip("+-")[:1].isdigit() for name in numbers):
-        return [None] * len(texts)
+    if not all(map(is_number, filter(is_known, texts))) or any(
+        re.match(r"[-+]*\d", name) for name in numbers
+    ):
+        return {}
     named = {_as_value(str(number)): name for name, number in numbers.items()}
-    return [named.get(_as_value(text)) for text in texts]
+    return {text: name for text in texts if (name := named.get(_as_value(text)))}
 
 
 def _as_value(text: str) -> str:
@@ -142,106 +148,99 @@ def _as_value(text: str) -> str:
     return text
 
 
-class _Binder:
-    def __init__(self, table: Table, brain: ir.Brain) -> None:
-        self.table, self.brain = table, brain
-        self.notices: list[Diagnostic] = []
+class _Binder(NamedTuple):
+    value: _Scalar
+    column: Column
+    table: Table
+    brain: ir.Brain
+    notices: list[Diagnostic]
 
-    def bound(self, pairs: Sequence[tuple[_Scalar, Column]]) -> dict[str, Array]:
-        floats = _as_float32({v.name: self._numbers(v, column) for v, column in pairs if v.type is ir.FLOAT})
-        return {value.name: self._values(value, column, floats) for value, column in pairs}
-
-    def _values(self, value: _Scalar, column: Column, floats: dict[str, Array]) -> Array:
-        unseen = None
+    def values(self) -> Array:
+        value, unseen = self.value, np.False_
         if isinstance(value.type, ir.EnumType):
-            values, unseen = self._members(value, column)
-        elif value.type is ir.BOOL:
-            values = self._bools(value, column)
-        elif value.type is ir.INT:
-            values = self._ints(value, column)
+            values, unseen = self._members()
+        elif value.type is ir.FLOAT:
+            values = np.ascontiguousarray(self._numbers(), np.float32)
         else:
-            values = floats[value.name]
-        may_be_unknown = isinstance(value, ir.Input) and value.optional
-        if may_be_unknown or values.dtype.kind != "f" or not np.isnan(values.min(initial=0)):
+            values = self._bools() if value.type is ir.BOOL else self._ints()
+        if (
+            getattr(value, "optional", False)
+            or values.dtype.kind != "f"
+            or not np.isnan(values.min(initial=0))
+        ):
             return values
-        gaps = np.isnan(values)
         if isinstance(value, ir.Param):
-            return np.where(gaps, self.brain.number_of(value.default), values)
-        gaps = gaps if unseen is None else gaps & ~unseen
-        if count := int(gaps.sum()):
-            message = f"'{column.name}' is unknown in {counted(count, 'row')}, though its input has no '?'"
-            hint = "a comparison with an unknown is false"
-            self.notices.append(notice(message, self.table.place(int(gaps.argmax())), hint))
+            return np.where(np.isnan(values), self.brain.number_of(value.default), values)
+        if len(gaps := np.flatnonzero(np.isnan(values) & ~unseen)):
+            message = (
+                f"'{self.column.name}' is unknown in {counted(len(gaps), 'row')}, though its input has no '?'"
+            )
+            self.notices.append(
+                notice(message, self.table.place(gaps[0]), "a comparison with an unknown is false")
+            )
         return values
 
-    def _members(self, value: _Scalar, column: Column) -> tuple[Array, Array | None]:
+    def _members(self) -> tuple[Array, Any]:
         """Each row's member number, and the rows whose category is no member."""
-        numbers, cells = self.brain.numbers[value.type], column.texts()
-        names = _by_name(cells.texts, numbers, type_text(value.type))
-        if not any(names) and any(names := _by_number(cells.texts, numbers)):
-            said = listing((f"{number} is {name}" for name, number in numbers.items()), 5)
-            message = f"column '{column.name}' holds members' numbers: {said}"
-            self.notices.append(notice(message, Span(self.table.name)))
-        values = cells.spread([np.nan if name is None else numbers[name] for name in names], np.nan)
-        strange = [
-            name is None and text.strip() not in UNKNOWN
-            for name, text in zip(names, cells.texts, strict=True)
-        ]
-        if not any(strange) or not (unseen := cells.spread(strange, False, np.bool_)).any():
-            return values, None
-        row, _ = cells.first(strange)
-        texts = cells.take(unseen).compacted().texts
-        hint = did_you_mean(texts[0].strip(), numbers) or f"it knows {listing(numbers)}"
-        message = (
-            f"column '{column.name}' has a category that the brain has never seen in "
-            f"{counted(int(unseen.sum()), 'row')}: {listing(map(quoted, texts), 5)}"
-        )
-        if isinstance(value, ir.Param):
-            raise error(message, self.table.place(row), hint)
-        self.notices.append(notice(f"{message}, read as unknown", self.table.place(row), hint))
+        numbers, cells, name = self.brain.numbers[self.value.type], self.column.texts(), self.column.name
+        names = _by_name(cells.texts, numbers, type_text(self.value.type))
+        if not names and (names := _by_number(cells.texts, numbers)):
+            said = listing((f"{number} is {member}" for member, number in numbers.items()), 5)
+            self.notices.append(
+                notice(f"column '{name}' holds members' numbers: {said}", Span(self.table.name))
+            )
+        _, values, strange, _ = looked_up(cells, {text: numbers[member] for text, member in names.items()})
+        if not (strange and (strange := strange.compacted())):
+            return values, np.False_
+        unseen, place = strange.codes >= 0, self.table.place(strange.first()[0])
+        hint = did_you_mean(strange.texts[0].strip(), numbers) or f"it knows {listing(numbers)}"
+        message = f"column '{name}' has a category that the brain has never seen in "
+        message += f"{counted(int(unseen.sum()), 'row')}: {listing(map(quoted, strange.texts), 5)}"
+        if isinstance(self.value, ir.Param):
+            raise error(message, place, hint)
+        self.notices.append(notice(f"{message}, read as unknown", place, hint))
         return values, unseen
 
-    def _bools(self, value: _Scalar, column: Column) -> Array:
-        if column.kind == "bool":
-            return column.values
-        cells = column.texts()
-        values = cells.spread([_TRUTH.get(folded(text), np.nan) for text in cells.texts], np.nan)
-        words = cells.renamed(lambda text: None if folded(text) in _TRUTH or is_gap(text) else text)
-        if count := int((words.codes >= 0).sum()):
+    def _bools(self) -> Array:
+        if self.column.kind == "bool":
+            return self.column.values
+        _, values, words, _ = looked_up(self._cells(), _TRUTH, key=folded)
+        if words:
             row, word = words.first()
-            if column.kind != "category" or not is_rare(count, int((~np.isnan(values)).sum())):
-                raise self._mistyped(value, column, row, word, "write true or false")
-            message = f"{word} in column '{column.name}' is not a bool, so it is read as unknown"
+            if self.column.kind != "category" or not is_rare((words.codes >= 0).sum(), (values >= 0).sum()):
+                self._refuse(words, "write true or false")
+            message = f"{word} in column '{self.column.name}' is not a bool, so it is read as unknown"
             self.notices.append(notice(message, self.table.place(row)))
         return values
 
-    def _numbers(self, value: _Scalar, column: Column) -> Array:
-        if column.kind != "category":
-            return column.values
-        cells = column.texts().renamed(lambda text: None if is_gap(text) else text)
-        numbers, hint = read_numbers(cells, DecimalMark()), "write a number, or leave the cell empty"
-        for faulty in (numbers.words, numbers.ambiguous):
-            if faulty and (faulty.codes >= 0).any():
-                raise self._mistyped(value, column, *faulty.first(), hint)
-        return numbers.values
-
-    def _ints(self, value: _Scalar, column: Column) -> Array:
-        values = self._numbers(value, column)
-        if column.kind == "int":
-            return values
-        values = values.astype(np.float64)
-        declare = f"declare '{value.name}' as a float"
-        for wrong, hint in (
-            (values > np.floor(values), f"round the column, or {declare}"),
-            (values != values.clip(INT_MIN, INT_MAX), f"an int has 32 bits: {declare}"),
-        ):
-            if (wrong := wrong & ~np.isnan(values)).any():
-                row = int(wrong.argmax())
-                cells = column.texts()
-                raise self._mistyped(value, column, row, quoted(cells.texts[cells.codes[row]]), hint)
+    def _numbers(self) -> Array:
+        if self.column.kind != "category":
+            return self.column.values
+        _, values, words, ambiguous = read_numbers(self._cells(), DecimalMark())
+        if words or ambiguous:
+            self._refuse(words or ambiguous, "write a number, or leave the cell empty")
         return values
 
-    def _mistyped(self, value: _Scalar, column: Column, row: int, cell: str, hint: str) -> TreegenError:
-        declared = "an int" if value.type is ir.INT else "a bool" if value.type is ir.BOOL else "a float"
-        message = f"'{value.name}' is {declared}, but column '{column.name}' has {cell}"
-        return error(message, self.table.place(row), hint)
+    def _ints(self) -> Array:
+        if self.column.kind == "int":
+            return self.column.values
+        values = self._numbers().astype(np.float64)
+        for wrong, why in (
+            (values > np.floor(values), "round the column, or"),
+            ((values < INT_MIN) | (values > INT_MAX), "an int has 32 bits:"),
+        ):
+            if wrong.any():
+                codes, texts = self.column.texts()
+                self._refuse(
+                    Texts(np.where(wrong, codes, -1), texts), f"{why} declare '{self.value.name}' as a float"
+                )
+        return values
+
+    def _cells(self) -> Texts:
+        return self.column.texts().compacted().only(lambda text: not is_gap(text))
+
+    def _refuse(self, cells: Texts, hint: str) -> NoReturn:
+        row, cell = cells.first()
+        declared = "an int" if self.value.type is ir.INT else f"a {type_text(self.value.type)}"
+        message = f"'{self.value.name}' is {declared}, but column '{self.column.name}' has {cell}"
+        raise error(message, self.table.place(row), hint)

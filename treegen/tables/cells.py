@@ -1,8 +1,7 @@
 """What every kind of source is reduced to before its columns are typed."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from treegen.diagnostics import Diagnostic, Span, TreegenError, error
 from treegen.tables.numbers import DecimalMark, Numbers
@@ -13,17 +12,21 @@ from treegen.tables.texts import Texts
 CUT_SHORT = "skipped 1 row: the last line is cut short"
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     """One source as it is read: what the caller knows of it, and what the user is told."""
 
-    name: str = "<data>"
-    options: ReadOptions = field(default_factory=ReadOptions)
+    options: ReadOptions
+    notices: list[Diagnostic]
     names: Collection[str] = ()  # these help to find the sheet and the header
     labels: Collection[str] = ()  # the columns whose spelling will matter, even if they hold numbers
     deciding: bool = False  # whether each row gets a result, which must line up with it
     empty_rows: bool = False  # whether a row of empty cells asks for a decision too
-    notices: list[Diagnostic] = field(default_factory=list)
+    name: str = "<data>"
+
+    @property
+    def decimal(self) -> DecimalMark:
+        mark = self.options.decimal
+        return DecimalMark(mark, stated=True, commas="fractions") if mark else DecimalMark()
 
     def note(self, message: str, line: int = 0, hint: str = "") -> None:
         self.notices.append(notice(message, Span(self.name, int(line)), hint))
@@ -32,8 +35,7 @@ class Source:
         return error(message, Span(self.name, int(line)), hint)
 
 
-@dataclass(frozen=True)
-class RawColumn:
+class RawColumn(NamedTuple):
     """Nothing is computed until it is asked for, so an unused column costs nothing and cannot fail."""
 
     name: str
@@ -43,8 +45,7 @@ class RawColumn:
     stored_as: Literal["text", "number", "category"] = "text"
 
 
-@dataclass(frozen=True)
-class Cells:
+class Cells(NamedTuple):
     name: str
     size: int
     columns: Sequence[RawColumn]

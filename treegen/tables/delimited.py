@@ -1,4 +1,4 @@
-"""Text to cells: CSV, TSV and their like. The text is UTF-8, as polars takes it."""
+"""Text to cells: CSV, TSV and their like, and Weka's ARFF. The text is UTF-8, as polars takes it."""
 
 import re
 from collections import Counter
@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 
 from treegen.arrays import Array
-from treegen.tables.cells import Source
+from treegen.tables.cells import Cells, Source
 from treegen.tables.frames import POLARS_FAILURES
-from treegen.tables.grid import Grid, Types
+from treegen.tables.grid import Grid, Types, read_grid
 from treegen.tables.header import SEARCHED_ROWS
 from treegen.tables.table import MAX_COLUMNS
 
@@ -23,9 +23,37 @@ _AXES = rb"\( *[xX] *, *[yY](?: *, *[zZwW])* *\)"
 _TOP_ROWS, _LONG_TEXT = 200, 2**20
 # Short rows are padded to the longest, so one runaway line could fill the memory.
 _MOST_CELLS_PER_BYTE, _SPARE_CELLS = 16, 2**22
+_ARFF_QUOTED = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\""""
+_ATTRIBUTE = rf"(?im)^[ \t]*@attribute\s+({_ARFF_QUOTED}|[^\s{{]+)\s*(.*)"
+_UNLIKE_CSV = rf"(?<![^\s,])(?:{_ARFF_QUOTED}|%.*)|(?<=[^\s,]) *\t[ \t]*(?=[^\s,%])"
 
 
-def split_text(text: bytes, source: Source) -> Grid:
+def read_arff(text: bytes, source: Source) -> Cells:
+    """It is CSV under a list of attributes."""
+    head, *rest = re.split(r"(?im)^[ \t]*@data\b", re.sub(r"\r\n?", "\n", text.decode()), maxsplit=1)
+    attributes, line = re.findall(_ATTRIBUTE, head), head.count("\n") + 1
+    if not (rest and attributes):
+        raise source.error("this ARFF file needs @attribute lines, and then @data")
+    if sparse := re.search(r"(?m)^[ \t]*\{", rest[0]):
+        line += rest[0].count("\n", 0, sparse.start())
+        raise source.error(
+            "sparse ARFF rows cannot be read", line, "save it through Weka's SparseToNonSparse"
+        )
+    # The names take the place of @data, so that each row keeps its line.
+    rows = "\n" * (line - 1) + ",".join(each for each, _ in attributes) + rest[0]
+    options = replace(source.options, separator=",", decimal=".", header_row=line, data_row=line + 1)
+    cells = read_text(re.sub(_UNLIKE_CSV, _as_csv, rows).encode(), source._replace(options=options))
+    nominal = {each.strip("'\"") for each, kind in attributes if re.match(r"(?i)\{\W*\d|string", kind)}
+    columns = [raw._replace(stored_as="category") if raw.name in nominal else raw for raw in cells.columns]
+    return cells._replace(columns=columns)
+
+
+def _as_csv(found: re.Match[str]) -> str:
+    cell = re.sub(r"\\(\W)", r"\1", found[0][1:-1]).replace('"', '""')
+    return "," if found[0].isspace() else "" if found[0].startswith("%") else f'"{cell}"'
+
+
+def read_text(text: bytes, source: Source) -> Cells:
     """Of a long text only the top is split, until that has shown which columns hold numbers."""
     options = source.options
     start = options.header_row or 1
@@ -35,7 +63,7 @@ def split_text(text: bytes, source: Source) -> Grid:
     rows = max(start, options.data_row or 0) + _TOP_ROWS
     top = re.match(rb"\s*+(?:%b){%d}" % (_ROW, rows), text) if _LONG_TEXT < len(text) > rows else None
     grid = _split(top[0] if top else text, source, separator)
-    return replace(grid, whole=partial(_split_whole, text, source, grid)) if top else grid
+    return read_grid(grid, source, partial(_split_whole, text, source, grid) if top else None)
 
 
 def _split(text: bytes, source: Source, separator: str) -> Grid:
@@ -49,8 +77,7 @@ def _split(text: bytes, source: Source, separator: str) -> Grid:
     except POLARS_FAILURES:
         text.decode()  # the likeliest cause, which the caller reports
         raise source.error("cannot read this file as CSV", hint="check its quotes") from None
-    size = frame.height
-    return Grid(frame, lines[:size], separator, widths[:size], not text.endswith(b"\n"))
+    return Grid(frame, lines[: frame.height], widths[: frame.height], separator, not text.endswith(b"\n"))
 
 
 def _split_whole(text: bytes, source: Source, top: Grid, line: int, types: Types) -> Grid:
@@ -70,7 +97,7 @@ def _split_whole(text: bytes, source: Source, top: Grid, line: int, types: Types
             lines, widths = _measured(text, top.separator.encode())
             lines, widths = (each[lines >= line][: frame.height] for each in (lines, widths))
         texts = partial(_parsed, text, top.separator, [pl.String] * frame.width, line)
-        return Grid(frame, lines, top.separator, widths, not text.endswith(b"\n"), texts=texts)
+        return Grid(frame, lines, widths, top.separator, not text.endswith(b"\n"), texts=texts)
     return _split(text, source, top.separator)
 
 

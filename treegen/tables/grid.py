@@ -1,88 +1,88 @@
 """Finds the table in a grid of cells, from a text file or a worksheet, and says which rows it left out."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cache, partial
 from itertools import pairwise, takewhile
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from treegen.arrays import Array
 from treegen.diagnostics import counted
+from treegen.tables import header
 from treegen.tables.cells import Cells, Source
 from treegen.tables.frames import text_column
-from treegen.tables.header import SEARCHED_ROWS, Header, Row, extent, find_header, is_word, value_columns
+from treegen.tables.header import HEADING, Row, Rows, extent, is_word
 from treegen.tables.names import folded, matched, tidied
 from treegen.tables.numbers import BOOLS, FEW_NUMBERS, DecimalMark, decimal_mark, is_gap, is_number, is_rare
 
 Types = list[type[pl.DataType]]
 
 _INDEX_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|---")  # as pandas and Unreal write it
-_MARK, _FILLED, _VALUE = r"^\s*(#|//|```)", r"\S", r"(?i)^[^\p{L}]*\d[^\p{L}]*$|^(true|false)$"
 _MARKED_DATA = re.compile(r"#([0-9a-f]{6}|[0-9a-f]{8}|fff|(?=.*\d)[0-9a-f]{3}|\d*)", re.I)
+# Python and polars both take these patterns.
+_MARK, _FILLED, _VALUE = r"^\s*(#|//|```)", r"\S", r"(?i)^[\W\d_]*\d[\W\d_]*$|^(true|false)$"
+_WORD = r"^\s*[^\W\d]"
+_TOTAL = r"(?i)^\W*((grand |sub-? ?)?totals?|sum|summe|gesamt|[合总總小累][计計]|汇总|总和|합계)\W*$"
+_SUMMARY = _TOTAL + r"|^\W*(average|avg|mean|median|m(in|ax)(imum)?|count|平均[值数]?|最[大小]值|평균)\W*$"
+_UNLIKELY, _VERY_UNLIKELY = 1 / 4, 1 / 20
 
 
-@dataclass(frozen=True)
-class Grid:
-    """Rows of cells, blank ones too. A workbook has no separator, widths or cut line."""
+class Grid(NamedTuple):
+    """Rows of cells, blank ones too."""
 
     frame: pl.DataFrame
     lines: Array
-    separator: str = ""
-    widths: Array | None = None  # how many cells each row was written with
+    widths: Array  # how many cells each row was written with
+    separator: str = ""  # a workbook has none
     ends_in_mid_line: bool = False
     number_cells: Collection[int] = ()  # the columns in which a workbook stores numbers
-    # Where this is only the top of a text: all of it from some line on, given the types of its columns.
-    whole: Callable[[int, Types], Grid] | None = None
     texts: Callable[[], pl.DataFrame] | None = None  # where `frame` holds numbers: every cell as text
 
 
-def read_grid(grid: Grid, source: Source) -> Cells:
+def read_grid(grid: Grid, source: Source, whole: Callable[[int, Types], Grid] | None = None) -> Cells:
+    """Where `grid` is only the top of a text, `whole` gives it all from some line on, in the given types."""
     options = source.options
-    stated = max(options.header_row or 0, options.data_row or 0)
-    filled = np.flatnonzero(_having(_FILLED, grid.frame, grid.lines > 0))[: stated + SEARCHED_ROWS]
-    if not len(filled):
+    searched = header.SEARCHED_ROWS + max(options.header_row or 0, options.data_row or 0)
+    if not len(filled := np.flatnonzero(_having(_FILLED, grid.frame, grid.lines > 0))[:searched]):
         raise source.error("this table is empty")
     top = list(map(Row, grid.lines[filled].tolist(), map(_tidied, grid.frame[filled].rows())))
-    header = find_header(top, source)
-    line, names = header.rows[0]
-    written = grid.widths[grid.lines == line].sum() if grid.widths is not None and line else len(names)
-    names = names[: max(written, extent(names))]
-    first_rows = [row for row in top if row.line >= header.data_line]
-    columns = enumerate(zip(*(row.cells for row in first_rows), strict=True))
-    typed_in = (cells for at, cells in columns if at not in grid.number_cells)
-    decimal = decimal_mark(typed_in, options.decimal, grid.separator)
-    if grid.whole:
+    headers, start = header.find_header(top, source)
+    line, names = headers[0]
+    names = names[: max(grid.widths[grid.lines == line].sum(), extent(names))]
+    first_rows = [row.cells for row in top if row.line >= start]
+    typed_in = (
+        cells for at, cells in enumerate(zip(*first_rows, strict=True)) if at not in grid.number_cells
+    )
+    decimal = source.decimal if options.decimal else decimal_mark(typed_in, grid.separator)
+    if whole:
         labels = matched(source.labels, names).values()
-        below = zip(names, grid.frame.filter(grid.lines >= header.data_line), strict=False)
-        types = [pl.String if name in labels else _parsed_as(cells, decimal) for name, cells in below]
-        grid = grid.whole(header.data_line, types)
-
-    body = _Body(grid, names, header.data_line, source)
-    body.skip_other_headers(header, first_rows)
+        below = zip(names, grid.frame.filter(grid.lines >= start), strict=False)
+        grid = whole(
+            start, [pl.String if name in labels else _parsed_as(each, decimal) for name, each in below]
+        )
+    body = _Body(grid, names, start, first_rows, source)
+    body.skip_other_headers([row.cells for row in headers])
     if not options.keep_marked:
         body.skip_marked_rows()
-    body.keep_empty_rows()
-    body.skip_short_rows()
+    body.skip_totals(decimal)
+    if grid.separator:
+        body.keep_empty_rows()
+        body.skip_short_rows()
     body.skip_overlong_rows()
     return body.cells(decimal)
 
 
 def _parsed_as(cells: pl.Series, decimal: DecimalMark) -> type[pl.DataType]:
     """By the top of a column. A few fractions may be versions, and so stay text."""
-    text = "\n".join(distinct := {cell for cell in cells.to_list() if cell}) + "\n"
-    if distinct and {cell.lower() for cell in distinct} <= BOOLS.keys():
-        return pl.Boolean
-    for digits, type in ((7, pl.Int32), (18, pl.Int64)):
-        if re.fullmatch(rf"(?: *-?[0-9]{{1,{digits}}}\n)+", text):
-            return type
-    mark = decimal.mark or ("" if decimal.doubt_points else ".")
-    is_plain = mark and re.fullmatch(rf"(?: *-?[0-9]++(?:[{mark}][0-9]+)?(?:[eE][-+]?[0-9]+)?\n)+", text)
-    return pl.Float64 if is_plain and len(distinct) > FEW_NUMBERS else pl.String
+    distinct, numbers = set(cells.drop_nulls().str.to_lowercase()), text_column("", cells, decimal).numbers()
+    if not distinct or not numbers or numbers.words or any(map(is_gap, distinct)):
+        return pl.Boolean if distinct and distinct <= BOOLS.keys() else pl.String
+    if numbers.kind == "int":
+        return pl.Int32 if max(map(len, distinct)) < 8 else pl.Int64
+    return pl.Float64 if len(distinct) > FEW_NUMBERS else pl.String
 
 
 def _tidied(cells: Iterable[object]) -> list[str]:
@@ -90,10 +90,10 @@ def _tidied(cells: Iterable[object]) -> list[str]:
 
 
 def _having(pattern: str, columns: Iterable[pl.Series], among: Array) -> Array:
-    """Those rows in which some cell is a parsed number or matches. Each column is asked of fewer rows."""
-    left = among.copy()
+    """Those rows in which some cell matches, with 0 for any parsed value. Each column is asked of fewer."""
+    left, takes_values = among.copy(), re.search(pattern, "0")
     for column in sorted(columns, key=lambda column: column.dtype == pl.String):
-        if left.any() and column.null_count() < len(column):
+        if left.any() and (takes_values or column.dtype == pl.String):
             cells = column.filter(left)
             found = cells.str.contains(pattern) if cells.dtype == pl.String else cells.is_not_null()
             left[left] = ~found.fill_null(False).to_numpy()
@@ -103,13 +103,13 @@ def _having(pattern: str, columns: Iterable[pl.Series], among: Array) -> Array:
 class _Body:
     """Narrows down which rows are data."""
 
-    def __init__(self, grid: Grid, names: Sequence[str], first: int, source: Source) -> None:
-        self.grid, self.names, self.source, self.columns = grid, names, source, grid.frame.get_columns()
-        self.within = (grid.lines >= first) & (grid.lines <= (source.options.last_row or np.inf))
+    def __init__(
+        self, grid: Grid, names: Sequence[str], start: int, first_rows: Rows, source: Source
+    ) -> None:
+        self.grid, self.names, self.first_rows, self.source = grid, names, first_rows, source
+        self.columns, self.typed = grid.frame.get_columns(), header.value_columns(first_rows[:9])
+        self.within = (grid.lines >= start) & (grid.lines <= (source.options.last_row or np.inf))
         self.kept = _having(_FILLED, self.columns, self.within)
-
-    def _note(self, message: str, row: int | np.integer, hint: str = "") -> None:
-        self.source.note(message, self.grid.lines[row], hint)
 
     def _cells(self, row: int | np.integer) -> list[str]:
         return _tidied(self.grid.frame.row(int(row)))
@@ -117,35 +117,35 @@ class _Body:
     def _skip(self, rows: Sequence[int] | Array, noun: str, why: str = "", hint: str = "") -> None:
         if len(rows):
             self.kept[rows] = self.within[rows] = False
-            self._note(f"skipped {counted(len(rows), noun)}{why}", rows[0], hint)
+            self.source.note(f"skipped {counted(len(rows), noun)}{why}", self.grid.lines[rows[0]], hint)
 
-    def skip_other_headers(self, header: Header, first_rows: Sequence[Row]) -> None:
+    def skip_other_headers(self, headers: Rows) -> None:
         """A logger that appends to its file writes the header again. Another header starts another table."""
-        known = [[folded(cell) for cell in row.cells[: extent(row.cells)]] for row in header.rows]
-        typed = value_columns([row.cells for row in first_rows[:9]])
+        known = [[folded(cell) for cell in cells[: extent(cells)]] for cells in headers]
+        wordy = self.kept & ~_having(_VALUE, self.columns, self.kept)
         # Where most rows stand apart, a blank line means nothing.
         blank = self.within & ~self.kept
         after_blank = np.append(False, blank[:-1]) & (self.kept.sum() > blank.sum() + 1)
         after_blank[1:] |= after_blank[:-1].copy()  # a title may stand between
-        suspects = ~_having(_VALUE, self.columns, self.kept) & (after_blank | bool(typed))
+        signs = self._signs_of_headers(wordy) + after_blank
+        suspects = wordy & ((signs > 0) | bool(self.typed))
         at = next((at for at, name in enumerate(self.names) if name), 0)
         if self.columns[at].dtype == pl.String:
-            starts = [*self.names, *(row.cells[at] for row in header.rows)]
+            starts = [*self.names, *(cells[at] for cells in headers)]
             suspects |= self.columns[at].str.strip_chars().is_in(starts).fill_null(False).to_numpy()
-        rows, repeats = np.flatnonzero(suspects & self.kept), []
-        unheard = self._unheard_of(typed) if len(rows) else np.zeros_like(blank)
+        rows, repeats, stop = np.flatnonzero(suspects & self.kept), [], self.source.options.last_row
 
         @cache  # a column of numbers may have a great many rows of `NA`
         def role(written: tuple[object, ...], signs: int) -> str:
             cells = _tidied(written)
             if [folded(cell) for cell in cells[: extent(cells)]] in known:
                 return "repeat"
-            return "header" if self._is_like_a_header(cells, typed, first_rows, signs) else "data"
+            return "header" if not stop and self._is_like_a_header(cells, signs) else "data"
 
         for row, written in zip(rows.tolist(), self.grid.frame[rows].iter_rows(), strict=True):
-            if (found := role(written, int(after_blank[row]) + int(unheard[row]))) == "repeat":
+            if (found := role(written, signs[row])) == "repeat":
                 repeats.append(row)
-            elif found == "header" and not self.source.options.last_row and self.kept[:row].any():
+            elif found == "header" and self.kept[:row].any():
                 later = np.flatnonzero(self.kept[row + 1 :])
                 below = extent(self._cells(row + 1 + later[0])) if len(later) else 0
                 if extent(written) >= below > 1 or set(self.names) == set(written):
@@ -153,41 +153,88 @@ class _Body:
                     break
         self._skip(repeats, "row", " repeating the header")
 
-    def _unheard_of(self, typed: set[int]) -> Array:
-        """The rows of words that occur nowhere else, in a table with two columns of numbers or categories."""
-        once = {
-            at: each.is_unique().to_numpy() for at, each in enumerate(self.columns) if each.dtype == pl.String
-        }
-        recurring = {at for at in once if at < len(self.names) and once[at][self.kept].mean() < 0.5}
-        plain = [once[at] for at in typed | recurring if at in once]
-        return np.logical_and(np.all(plain, axis=0), self.kept & (len(plain) > 1))
+    def _signs_of_headers(self, wordy: Array) -> Array:
+        """A header's words occur once in their columns, which is rare among numbers and categories."""
+        new, opens, chance = wordy[self.kept], np.True_, 1.0
+        for at, column in enumerate(self.columns):
+            if new.any() and column.dtype == pl.String:
+                cells = column.filter(self.kept)
+                new &= (once := (cells.is_unique() | cells.is_null()).to_numpy())
+                opens &= (cells.is_first_distinct() | cells.is_null()).to_numpy()
+                chance *= 0 if at in self.typed else once.mean()
+        found = np.zeros_like(wordy)
+        if self.typed or not new.any():
+            found[self.kept] = new
+            return found.astype(int)
+        if new[0] and chance < _VERY_UNLIKELY and not self.source.options.data_row:
+            line = self.grid.lines[self.kept][0]
+            hint = f"--data-row {line + 1} skips it, and --data-row {line} reads it as data"
+            raise self.source.error("this row is like no other, and may be a second header row", line, hint)
+        found[self.kept] = new & np.roll(opens, -1)  # in a table of words, the next row must be new too
+        signs = sum(
+            (_having(HEADING, [each], found) for each in self.columns), found * int(chance < _UNLIKELY)
+        )
+        last = np.flatnonzero(wordy)[-1]  # values in every row below, and in none above, mark a table
+        signs[last] += 2 * (found[last] and np.array_equal(wordy[:last], self.kept[:last]))
+        return np.asarray(signs)
 
-    def _is_like_a_header(
-        self, cells: list[str], typed: set[int], first_rows: Sequence[Row], signs: int
-    ) -> bool:
+    def _is_like_a_header(self, cells: list[str], signs: int) -> bool:
         """It takes two signs, and no word that the first rows have as a category."""
         words = {at: cell for at, cell in enumerate(cells) if is_word(cell)}
-        shared = len(set(map(folded, words.values())) & set(map(folded, self.names)))
-        shared += any(word in self.names[at : at + 1] for at, word in words.items())
-        other_width = not typed and extent(cells) != extent(self.names)
-        if len(typed & words.keys()) + shared + signs + other_width < 2 or re.match(_MARK, cells[0]):
-            return False
-        above = takewhile(lambda other: other != cells, (row.cells for row in first_rows))
+        signs += len(set(map(folded, words.values())) & set(map(folded, self.names)))
+        signs += any(word in self.names[at : at + 1] for at, word in words.items())
+        signs += len(self.typed & words.keys()) if self.typed else extent(cells) != extent(self.names)
+        above = takewhile(lambda other: other != cells, self.first_rows)
         recurs = any(word in other[at : at + 1] for other in above for at, word in words.items())
-        return len(set(words.values())) > 1 and not recurs
+        return signs > 1 and len(set(words.values())) > 1 and not (recurs or re.match(_MARK, cells[0]))
 
-    def _end_above(self, header: int, after_blank: bool) -> None:
-        line = int(self.grid.lines[header])
+    def _end_above(self, row: int, after_blank: bool) -> None:
+        line, as_data = self.grid.lines[row], f"--last-row {self.grid.lines[-1]} takes it for data"
         if not after_blank:
-            hint = f"--last-row {line - 1} reads the rows above it, and --header-row {line} those below it"
-            raise self.source.error("a second header row names other columns than the first", line, hint)
-        end = header
-        while self.within[end - 1] and end > 1 and sum(map(bool, self._cells(end - 1))) < 2:  # its title
-            end -= 1
-        message = f"skipped a second table of {counted(int(self.kept[header + 1 :].sum()), 'row')}"
-        hint = f"--header-row {line} reads it, and --last-row {self.grid.lines[-1]} takes it for more rows"
-        self._note(message, header, hint)
-        self.kept[end:] = self.within[end:] = False
+            hint = f"--last-row {line - 1} reads the rows above it, --header-row {line} those below, and "
+            raise self.source.error(
+                "a second header row names other columns than the first", line, hint + as_data
+            )
+        message = f"skipped a second table of {counted(int(self.kept[row + 1 :].sum()), 'row')}"
+        self.source.note(message, line, f"--header-row {line} reads it, and {as_data}")
+        while self.within[row - 1] and row > 1 and sum(map(bool, self._cells(row - 1))) < 2:  # its title
+            row -= 1
+        self.kept[row:] = self.within[row:] = False
+
+    def skip_totals(self, decimal: DecimalMark) -> None:
+        """Rows that sum up the others. `total` or `Max` may also be a category or a name."""
+        if self.kept.sum() < 3:
+            return
+        last = len(self.kept) - 1 - int(self.kept[::-1].argmax())
+        hint = f"--last-row {self.grid.lines[last]} reads every row as data"
+        if self.grid.lines[last] == self.source.options.last_row:
+            return
+        for at, column in enumerate(self.columns[:2]):
+            if not (labelled := _having(_SUMMARY, [column], self.kept)).any():
+                continue
+            worded = _having(_WORD, self.columns[:at] + self.columns[at + 1 :], self.kept)
+            rows, others = np.flatnonzero(labelled), self.kept & ~labelled
+            at_end, are_totals = not others[rows[0] :].any(), _having(_TOTAL, [column], labelled).any()
+            stand_out = at in self.typed or worded[others].all() or (are_totals and at_end)
+            if others.any() and stand_out and not worded[rows].any():
+                self._skip(rows, "row", " of totals or averages", hint)
+            elif others.any() and at_end and (are_totals or not worded[rows].any()):
+                line = self.grid.lines[rows[0]]
+                hint = f"--last-row {self.grid.lines[others][-1]} ends the table above it, and {hint}"
+                raise self.source.error("this row may be data, or may sum up those above", line, hint)
+        if self.kept[last] and self._adds_up(last, decimal):
+            self._skip([last], "row", " of totals", hint)
+
+    def _adds_up(self, row: int, decimal: DecimalMark) -> bool:
+        cells = self._cells(row)
+        summed = [at for at, cell in enumerate(cells) if is_number(cell)]
+        if len(summed) < 2 or self.kept.sum() < 4 or all(cells[: extent(self.names)]):
+            return False
+        for at in summed:
+            numbers = text_column("", self.columns[at].filter(self.kept), decimal).numbers()
+            if not numbers or not np.isclose(np.nansum(numbers.values), 2 * numbers.values[-1], 1e-3):
+                return False
+        return True
 
     def skip_marked_rows(self) -> None:
         """Comments, and rows that are switched off by a # or //. Colours, ranks and map tiles are data."""
@@ -216,7 +263,7 @@ class _Body:
         width, widths = len(self.names), self.grid.widths
         if width == 1:
             self.kept |= self.within & (self.columns[0].cast(pl.String) == "").fill_null(False).to_numpy()
-        if not self.source.deciding or widths is None:
+        if not self.source.deciding:
             return
         empty = np.flatnonzero(self.within & ~self.kept & (widths == width))
         if width == 1 or not self.source.empty_rows:  # spreadsheets and people leave empty rows at the end
@@ -228,17 +275,15 @@ class _Body:
 
     def skip_short_rows(self) -> None:
         grid, width, count = self.grid, extent(self.names), int(self.kept.sum())
-        if grid.widths is None or not count:
-            return
         short = np.flatnonzero(self.kept & (grid.widths < width))
         # Some programs leave off empty last cells.
         habit = len(short) > 1 and not is_rare(len(short), count - len(short))
-        may_be_cut = grid.ends_in_mid_line and self.kept[-1] and count > 1
+        may_be_cut = grid.ends_in_mid_line and count > 1 and self.kept[-1]
         if may_be_cut and (self._ends_in_half_a_word(width) or (grid.widths[-1] < width and not habit)):
             self._skip([-1], "row", ": the last line is cut short")
         if len(short := short[self.kept[short]]):
             message = f"{counted(len(short), 'row has', 'rows have')} fewer cells than the header's {width}"
-            self._note(f"{message}, so the last columns are unknown there", short[0])
+            self.source.note(f"{message}, so the last columns are unknown there", grid.lines[short[0]])
 
     def _ends_in_half_a_word(self, width: int) -> bool:
         """Whether the last cell is a new `pat` in a column that has had `patrol` more than once."""
@@ -266,24 +311,24 @@ class _Body:
         if self.source.deciding or not is_rare(len(rows), int(self.kept.sum()) - len(rows)):
             raise self.source.error(message, self.grid.lines[rows[0]], hint)
         self.kept[rows] = False
-        self._note(f"{message}: skipped", rows[0], hint)
+        self.source.note(f"{message}: skipped", self.grid.lines[rows[0]], hint)
 
     def cells(self, decimal: DecimalMark) -> Cells:
-        grid, rows = self.grid, np.flatnonzero(self.kept)
-
-        def narrowed(frame: pl.DataFrame) -> pl.DataFrame:
-            unbroken = len(rows) and rows[-1] - rows[0] + 1 == len(rows)
-            return frame.slice(rows[0], len(rows)) if unbroken else frame.filter(self.kept)
-
-        spelled, columns = cache(lambda: narrowed(grid.texts() if grid.texts else grid.frame)), []
+        grid, rows, columns = self.grid, np.flatnonzero(self.kept), []
+        unbroken = len(rows) and rows[-1] - rows[0] + 1 == len(rows)
+        frame = grid.frame.slice(rows[0], len(rows)) if unbroken else grid.frame[rows]
+        spelled = cache(lambda: grid.texts()[rows] if grid.texts else frame)
         beside_numbers = decimal if decimal.stated else DecimalMark(".", commas="lists")
-        for at, (name, cells) in enumerate(zip(self.names, narrowed(grid.frame), strict=False)):
+        for at, (name, cells) in enumerate(zip(self.names, frame, strict=False)):
             if not (_INDEX_NAME.fullmatch(name) or (not at and name[0] == "#" and cells.is_null().all())):
                 name = name if at else name.removeprefix("# ")  # as numpy's savetxt writes it
                 mark = beside_numbers if at in grid.number_cells else decimal
-                columns.append(text_column(name, cells, mark, partial(lambda at: spelled()[:, at], at)))
-            elif (filled := _having(_FILLED, [cells], rows >= 0)).any() and (
+                texts = None if cells.dtype == pl.String else partial(lambda at: spelled()[:, at], at)
+                columns.append(text_column(name, cells, mark, texts))
+            elif len(held := rows[_having(_FILLED, [cells], rows >= 0)]) and (
                 at or not cells.is_unique().all()
             ):
-                self._note(f"left out column {at + 1}, which has values but no name", rows[filled.argmax()])
+                self.source.note(
+                    f"left out column {at + 1}, which has values but no name", grid.lines[held[0]]
+                )
         return Cells(self.source.name, len(rows), columns, lambda row: int(grid.lines[rows[row]]))

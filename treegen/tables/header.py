@@ -7,13 +7,23 @@ from typing import NamedTuple
 
 from treegen.diagnostics import counted, listing
 from treegen.tables.cells import Source
-from treegen.tables.names import matched
+from treegen.tables.names import folded, matched
 from treegen.tables.numbers import BOOLS, TIME, is_gap, is_number
 
 SEARCHED_ROWS = 50
 
-_NUMERIC_TYPE = r"(u?int|u?long|short|byte|float|double|number|bool|boolean)\d*\??"
-_TYPE = re.compile(rf"({_NUMERIC_TYPE}|str|string|text|enum|vector\d)(\[\])*|(list|array|map)[<,:].*", re.I)
+_MOST_PLAIN_HEADERS = 4  # below the names, with no types among them
+_NUMERIC_TYPE = r"(u?int|u?long|short|byte|float|double|number|bool|boolean|整数|整型|浮点型?|布尔型?)\d*\??"
+_OTHER_TYPE = r"(f?string|str|fname|f?text|enum|vector\d|字符串|文本|枚举)(\[\]|\?|[#<(:].*)*"
+_TYPE = rf"(?i)^({_NUMERIC_TYPE}(\[\])*|{_OTHER_TYPE}|(list|array|map)[<,:].*)$"
+# How the names and descriptions of columns end. Python and polars both take this pattern.
+HEADING = (
+    r"(?i)(^| )(name|id|type|kind|desc|description)$|(名称|名字|名前|类型|種類|种类|编号|描述|说明|备注|ID)$"
+)
+# What sets a header apart, if no cell below has it: those, a mark for server or client, a script, a sentence.
+_STYLES = (HEADING, _TYPE, "^(cs|c/s|client|server)$", "^[ -~]+$", "[^\0-ɏ]", " .* |[的，（]")
+
+Rows = Sequence[Sequence[str]]
 
 
 class Row(NamedTuple):
@@ -21,18 +31,13 @@ class Row(NamedTuple):
     cells: Sequence[str]  # stripped, and as many as the widest row has
 
 
-class Header(NamedTuple):
-    rows: Sequence[Row]  # the names, and then any rows of units, types or translations
-    data_line: int
-
-
-def find_header(rows: Sequence[Row], source: Source) -> Header:
-    """`rows` are those that are not blank. Of several header rows, that with the wanted names is taken."""
+def find_header(rows: Sequence[Row], source: Source) -> tuple[Sequence[Row], int]:
+    """The names and any further header rows, among rows that are not blank, and the first line of data."""
     sheet, lines, options = _Sheet(rows), [row.line for row in rows], source.options
     if options.no_header:
         start = options.data_row or 1
         width = max((extent(row.cells) for row in rows if row.line >= start), default=1)
-        return Header([Row(0, [f"column_{at + 1}" for at in range(width)])], start)
+        return [Row(0, [f"column_{at + 1}" for at in range(width)])], start
     if options.header_row and options.header_row not in lines:
         raise source.error(f"--header-row names line {options.header_row}, which holds no cells")
     at = lines.index(options.header_row) if options.header_row else _chosen(sheet, lines, source)
@@ -43,25 +48,30 @@ def find_header(rows: Sequence[Row], source: Source) -> Header:
         message = f"took this line as the header, and skipped {counted(at, 'line')} above it"
         source.note(message, lines[at], "--header-row picks another")
     if more := [line for line in lines[at + 1 :] if line < start]:
+        # The first table may hold words alone, above another that holds numbers.
+        is_apart = len(more) > 1 and more[-1] - more[-2] > 1 and start in lines
+        is_long = len(more) > _MOST_PLAIN_HEADERS and not any(map(_names_types, sheet.rows))
+        if (is_apart or is_long) and not (options.data_row or sheet.has_marks):
+            hint = f"--data-row {more[0]} reads them as data, and --data-row {start} skips them"
+            raise source.error(f"the lines from here to {more[-1]} may be header rows or data", more[0], hint)
         what = "a second header row" if len(more) == 1 else f"more header rows (lines {listing(more)})"
         hint = f"--header-row {more[0]} takes the names from it, and --data-row {more[0]} reads it as data"
         source.note(f"skipped {what}", more[0], hint)
-    return Header(rows[at : at + 1 + len(more)], start)
+    return rows[at : at + 1 + len(more)], start
 
 
 class _Sheet:
     def __init__(self, rows: Sequence[Row]) -> None:
         self.rows = [row.cells for row in rows]
         # Luban and GameFramework keep the first column for a # beside each row that is not data.
-        marks = {row[0][:1] for row in self.rows}
-        self.has_marks = marks == {"#", ""}
+        self.has_marks = {row[0][:1] for row in self.rows} == {"#", ""}
         # Titles and headers are at the top, so the lower half shows what the columns hold.
         lower = [row for row in self.rows[(len(rows) + 1) // 2 :] if not (self.has_marks and row[0])]
         columns = list(zip(*lower, strict=True))
         self.used = [at for at, column in enumerate(columns) if 2 * sum(map(bool, column)) >= len(lower)]
         self.typed = value_columns(lower)
         for row in filter(_names_types, self.rows):
-            self.typed |= {at for at, cell in enumerate(row) if re.fullmatch(_NUMERIC_TYPE, cell, re.I)}
+            self.typed |= {at for at, cell in enumerate(row) if re.fullmatch(_NUMERIC_TYPE, cell.lower())}
 
     def likeliest_header(self) -> int:
         """The first row that fills the columns, unless that is data and a row above fills most of them."""
@@ -78,7 +88,7 @@ class _Sheet:
         # Whatever stands between the names and a row of types soon after is no data either.
         types = [at for at in below[:3] if _names_types(self.rows[at]) and not self._recurring(at)]
         rest = range(max(types, default=header) + 1, len(self.rows))
-        return next((at for at in rest if not self._describes_columns(at)), len(self.rows))
+        return next((at for at in rest if not self._describes_columns(at, header)), len(self.rows))
 
     def is_data(self, position: int) -> bool:
         row = self.rows[position]
@@ -86,15 +96,15 @@ class _Sheet:
             return 2 * sum(map(is_value, typed)) > len(typed)
         return 2 * self._recurring(position) > sum(map(bool, row))
 
-    def _describes_columns(self, position: int) -> bool:
-        """Units or names in another language: words wherever the rows below have numbers."""
+    def _describes_columns(self, position: int, header: int) -> bool:
+        """Units, descriptions or other names: words where the rows below have numbers, or other words."""
         row = self.rows[position]
         filled = [cell for cell in row if cell]
         if self.has_marks:
             return bool(row[0])
         if all(set(cell) <= {"-", ":"} for cell in filled):
             return len(filled[0]) > 2 or (len(filled) < len(row) and bool(self.typed))
-        if _names_types(self.rows[position - 1]) and self._is_prose(position):
+        if self._differs_in_style(position, self.rows[header]):
             return True
         if any(map(is_value, filled)) or not any(is_word(row[at]) for at in self.typed):
             return False
@@ -102,14 +112,19 @@ class _Sheet:
         again = (above for above, other in pairwise(self.rows[position:]) if other == row)
         return not self._recurring(position) and all(above == self.rows[position - 1] for above in again)
 
-    def _is_prose(self, position: int) -> bool:
-        """Whether most of a row is descriptions, above columns of plain names."""
-        columns = (
-            [bool(re.search("[^!-~]", cell)) for cell in each]
-            for each in zip(*self.rows[position:], strict=True)
-        )
-        alone = [first and bool(rest) and not any(rest) for first, *rest in columns]
-        return 2 * sum(alone) > sum(map(bool, self.rows[position]))
+    def _differs_in_style(self, position: int, names: Sequence[str]) -> bool:
+        """Whether most of a row's words repeat their column's name, or have a style that its data lacks."""
+        row, below = self.rows[position], self.rows[position + 1 :]
+        after_types = _names_types(self.rows[position - 1])
+        if not after_types and (len(below) < 3 or any(map(is_value, row)) or self._recurring(position)):
+            return False
+        odd = []
+        for cell, name, *data in zip(row, names, *below[min(2, len(below) // 3) :], strict=True):
+            styles = [*_STYLES, *[" "] * after_types, *[re.escape(folded(name))] * (len(name) > 1)]
+            own = [style for style in styles if is_word(cell) and re.search(style, folded(cell))]
+            if cell and any(data):
+                odd.append(any(not any(re.search(style, folded(each)) for each in data) for style in own))
+        return 2 * sum(odd) > len(odd) and (after_types or len(odd) > 1)
 
     def _recurring(self, position: int) -> int:
         """How many of a row's words recur down their columns, as categories do and names do not."""
@@ -142,7 +157,7 @@ def _chosen(sheet: _Sheet, lines: Sequence[int], source: Source) -> int:
     return position
 
 
-def value_columns(rows: Sequence[Sequence[str]]) -> set[int]:
+def value_columns(rows: Rows) -> set[int]:
     """The columns of numbers or bools."""
     known = (list(islice(filterfalse(is_gap, column), 9)) for column in zip(*rows, strict=True))
     return {at for at, cells in enumerate(known) if 2 * sum(map(is_value, cells)) > len(cells)}
@@ -158,8 +173,8 @@ def is_word(cell: str) -> bool:
 
 
 def _names_types(row: Sequence[str]) -> bool:
-    types = sum(map(bool, map(_TYPE.fullmatch, row)))
-    return types > max(1, sum(map(bool, row)) / 2) and not any(map(is_value, row))
+    types = (bool(re.match(_TYPE, cell)) for cell in row)
+    return not any(map(is_value, row)) and sum(types) > max(1, sum(map(bool, row)) / 2)
 
 
 def _counts_up(cells: Sequence[str]) -> bool:

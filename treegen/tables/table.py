@@ -1,7 +1,5 @@
 """A table whose columns have been typed. This module needs numpy alone."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -13,7 +11,7 @@ from treegen.diagnostics import Diagnostic, Span, counted, error
 from treegen.tables.names import column_named, matched
 from treegen.tables.texts import Texts, texts_of_numbers
 
-RUN_COLUMN, DT_COLUMN = "_run", "_dt"
+TIMELINE = RUN_COLUMN, DT_COLUMN = "_run", "_dt"
 MAX_COLUMNS = 10_000
 MAX_CATEGORIES = 1000  # in a column that is trained on; reading sets no limit
 
@@ -43,21 +41,18 @@ class Column:
             return self.spelling()
         if self.kind == "category":
             return Texts(self.values, self.categories)
-        return texts_of_numbers(self.values, self.kind)
+        return texts_of_numbers(self.kind, self.values)
 
-    def as_category(self) -> Column:
+    def as_category(self) -> "Column":
         """The column as labels. Numbers keep their text, such as `007`, and bools are `true` and `false`."""
         if self.kind == "category":
             return self
-        if self.kind == "bool":
-            labels = texts_of_numbers(self.values, "bool")
-        else:
-            written = self.texts()
-            labels = Texts(np.where(self.unknown, -1, written.codes), written.texts).compacted()
-            labels = labels.renamed(str.strip).without_twin_numbers()
+        codes, texts = texts_of_numbers("bool", self.values) if self.kind == "bool" else self.texts()
+        labels = Texts(np.where(self.unknown, -1, codes), texts).compacted()
+        labels = labels.renamed(str.strip).without_twin_numbers()
         return replace(self, kind="category", values=labels.codes, categories=labels.texts)
 
-    def take(self, rows: Array) -> Column:
+    def take(self, rows: Array) -> "Column":
         """Categories keep their positions, even those that no row has any more."""
         spelling = self.spelling
         return replace(self, values=self.values[rows], spelling=spelling and (lambda: spelling().take(rows)))
@@ -88,7 +83,7 @@ class Table:
         row = int(row if self.rows is None else self.rows[row])
         return self.locate(row) if self.locate else Span(f"{self.name}[{row}]")
 
-    def take(self, rows: Array) -> Table:
+    def take(self, rows: Array) -> "Table":
         """Some rows, by position or by mask. Runs keep their numbers, and so their seeds."""
         rows = np.flatnonzero(rows) if rows.dtype == np.bool_ else rows
         return replace(
@@ -102,13 +97,12 @@ class Table:
             rows=rows if self.rows is None else self.rows[rows],
         )
 
-    def labelled(self, target: str) -> Table:
+    def labelled(self, target: str) -> "Table":
         """The rows that have a target. A notice counts the others."""
         column = self.column(target)
-        gaps = column.unknown
         if not self.size:
             raise error("this table has a header but no rows", Span(self.name))
-        if gaps.all():
+        if (gaps := column.unknown).all():
             raise error(f"no row has a value in the target column '{column.name}'", Span(self.name))
         if not gaps.any():
             return self

@@ -4,10 +4,14 @@
 """
 
 import re
+from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 
-from treegen.tables.cells import RawColumn
+from treegen.diagnostics import Span, error
+from treegen.tables.cells import Cells, RawColumn
+from treegen.tables.names import matched, squeezed
 from treegen.tables.numbers import DecimalMark, is_gap, is_number, is_rare
-from treegen.tables.sources import load_polars
+from treegen.tables.table import MAX_COLUMNS, TIMELINE
 
 # Python and polars both take these patterns.
 _OPEN, _CLOSE = r"(?:[A-Za-z0-9_]*[(\[<{])", r"[)\]>}]"
@@ -19,20 +23,34 @@ _RESPELLINGS = (  # a sign of each style, and how its numbers become plain ones
     (r"\df,", r"(\d)f", "$1"),
 )
 _NAMED_AXES = re.compile(r"(.*?) *\((\w+(?: *, *\w+)+)\)")  # a header such as `Position (x,y,z)`
-_FIRST_TEXTS = 5
+_FIRST_TEXTS, _ROWS_WORTH_THREADS = 5, 50_000
 
 
-def split_vectors(raw: RawColumn) -> list[RawColumn]:
+def with_parts(cells: Cells, whole: Collection[str], needed: Collection[str] | None) -> Cells:
+    """Vectors are split, unless they are asked for by their own name, or no part of them is `needed`."""
+    present = [raw.name for raw in cells.columns]
+    kept = {raw.name for raw in cells.columns if raw.stored_as != "text"}
+    kept.update(matched(whole, present).values())
+    if needed is not None:
+        lacking = {squeezed(name) for name in set(needed) - matched(needed, present).keys()}
+        stems = {name: squeezed(name.partition("(")[0]) for name in present if name not in kept}
+        kept |= {name for name, stem in stems.items() if not any(each.startswith(stem) for each in lacking)}
+    if matched(TIMELINE, present):
+        kept |= {name for name in present if name.startswith("_")}
+    with ThreadPoolExecutor() as pool:  # polars, which holds a file's columns, lets other threads run
+        each = pool.map if cells.line and cells.size > _ROWS_WORTH_THREADS else map
+        parts = list(each(lambda raw: [raw] if raw.name in kept else _split(raw), cells.columns))
+    if (width := sum(map(len, parts))) > MAX_COLUMNS:
+        raise error(f"this table has {width:,} columns: the limit is {MAX_COLUMNS:,}", Span(cells.name))
+    return cells._replace(columns=[raw for some in parts for raw in some])
+
+
+def _split(raw: RawColumn) -> list[RawColumn]:
     """The parts of a column, or else the column."""
-    if raw.stored_as != "text":
-        return [raw]
     words = numbers.words if (numbers := raw.numbers()) else raw.texts()
-    if not words or not any(map(_VECTOR_START.match, words.texts[:_FIRST_TEXTS])):
+    if not any(map(_VECTOR_START.match, words.texts[:_FIRST_TEXTS])):
         return [raw]
-    load_polars()
-    import polars as pl
-
-    from treegen.tables.frames import text_column
+    from treegen.tables.frames import pl, text_column  # type: ignore[attr-defined]
 
     cells = raw.texts()
     plain = texts = pl.Series(cells.texts, dtype=pl.String).str.strip_chars()
@@ -43,22 +61,22 @@ def split_vectors(raw: RawColumn) -> list[RawColumn]:
     size, names = _size(first), re.findall(_PART_NAME, first)
     inside = f"{_GAP}+".join([f'"?{name}"? *[=:] *{_PART}' for name in names] or [_PART] * size)
     needed = "?" if names else ""
-    parts = plain.str.extract_groups(
-        f"^{_OPEN}{needed}{_GAP}*{inside}{_GAP}*{_CLOSE}{needed}$"
-    ).struct.unnest()
-    fits, counts = parts.to_series().is_not_null(), cells.counts()
-    odd = sum(counts[at] for at in (~fits).arg_true() if not is_gap(cells.texts[at]))
-    if odd and not is_rare(odd, counts[fits.to_numpy()].sum()):
+    pattern = f"^{_OPEN}{needed}{_GAP}*{inside}{_GAP}*{_CLOSE}{needed}$"
+    parts, rows = plain.str.extract_groups(pattern).struct.unnest(), pl.Series(cells.codes).replace(-1, None)
+    fits = parts.to_series().is_not_null().gather(rows)
+    odd = sum(not is_gap(text) for text in texts.gather(rows.filter(~fits)))
+    if odd and not is_rare(odd, int(fits.sum())):
         return [raw]
     stem, axes = raw.name, [name.lower() for name in names]
     if (header := _NAMED_AXES.fullmatch(stem)) and header[2].count(",") + 1 == size:
         stem, axes = header[1], re.findall(r"\w+", header[2])
     elif not axes and size <= 4 and "[" not in first:
         axes = list("rgba" if first.upper().startswith(("RGB", "COLOR")) else "xyzw")
-    rows, points = pl.Series(cells.codes).replace(-1, None), DecimalMark(".", stated=True)
     # A cell that is no such vector stands in each part, which reports it as a stray.
     columns = zip(axes or range(size), (part.fill_null(texts).gather(rows) for part in parts), strict=False)
-    return [text_column(f"{stem}_{axis}".lstrip(), column, points) for axis, column in columns]
+    return [
+        text_column(f"{stem}_{axis}".lstrip(), column, DecimalMark(".", True)) for axis, column in columns
+    ]
 
 
 def _size(text: str) -> int:

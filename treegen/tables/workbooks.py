@@ -13,8 +13,8 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from treegen.diagnostics import Span, counted, did_you_mean, listing
 from treegen.ir.numbers import LARGEST_EXACT_INT
-from treegen.tables.cells import Source
-from treegen.tables.grid import Grid
+from treegen.tables.cells import Cells, Source
+from treegen.tables.grid import Grid, read_grid
 from treegen.tables.header import SEARCHED_ROWS
 from treegen.tables.names import matched
 from treegen.tables.table import notice
@@ -22,7 +22,7 @@ from treegen.tables.table import notice
 _FORMULA = re.compile(rb'<c r="([A-Z]+)(\d+)"([^>]*)><f\b(?:[^>]*/>|[^<]*</f>)(?:<v>([^<]*))?')
 
 
-def split_workbook(data: bytes, source: Source) -> Grid:
+def read_workbook(data: bytes, source: Source) -> Cells:
     has_merges = b"opendocument" not in data[:100]  # calamine cannot list those of an .ods file
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -44,11 +44,10 @@ def split_workbook(data: bytes, source: Source) -> Grid:
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     columns, mark = list(zip(*rows, strict=True)), source.options.decimal or "."
-    texts = [
-        pl.Series(str(at), [_text(c, mark) for c in cells], pl.String) for at, cells in enumerate(columns)
-    ]
+    texts = [pl.Series([_text(cell, mark) for cell in cells], dtype=pl.String) for cells in columns]
     numeric = {at for at, cells in enumerate(columns) if float in map(type, cells)}
-    return Grid(pl.DataFrame(texts), np.arange(len(rows)) + 1, number_cells=numeric)
+    lines, widths = np.arange(len(rows)) + 1, np.full(len(rows), len(columns))
+    return read_grid(Grid(pl.DataFrame(texts), lines, widths, number_cells=numeric), source)
 
 
 def _chosen_sheet(book: CalamineWorkbook, source: Source, merges: bool) -> CalamineSheet:
@@ -61,19 +60,19 @@ def _chosen_sheet(book: CalamineWorkbook, source: Source, merges: bool) -> Calam
             hint = did_you_mean(str(named), names) or f"the sheets are {listing(names)}"
             raise source.error(f"there is no sheet '{named}'", hint=hint)
         return book.get_sheet_by_name(name, load_merged_cells=merges)
-    visible, chosen = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible], None
-    for sheet in (book.get_sheet_by_name(name, load_merged_cells=merges) for name in visible):
-        if sheet.height:
-            chosen = chosen or sheet
-            top = {str(cell) for row in sheet.to_python(nrows=SEARCHED_ROWS) for cell in row}
-            if not source.names or matched(source.names, top):
-                chosen = sheet
-                break
-    if chosen is None:
+    visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+    loaded = (book.get_sheet_by_name(name, load_merged_cells=merges) for name in visible)
+    filled = (sheet for sheet in loaded if sheet.height)
+    if (first := next(filled, None)) is None:
         raise source.error("this workbook is empty")
+
+    def is_wanted(sheet: CalamineSheet) -> bool:
+        top = {str(cell) for row in sheet.to_python(nrows=SEARCHED_ROWS) for cell in row}
+        return not source.names or bool(matched(source.names, top))
+
+    chosen = first if is_wanted(first) else next(filter(is_wanted, filled), first)
     if others := [name for name in visible if name != chosen.name]:
-        hint = f"--sheet picks another: {listing(others)}"
-        source.note(f"read the sheet '{chosen.name}'", hint=hint)
+        source.note(f"read the sheet '{chosen.name}'", hint=f"--sheet picks another: {listing(others)}")
     return chosen
 
 
