@@ -108,7 +108,12 @@ def test_a_large_batch_decides_as_single_calls_do_and_allocates_nothing(toolchai
         Console.WriteLine(GC.GetAllocatedBytesForCurrentThread() - before);
         int differences = 0;
         for (int n = 0; n < inputs.Length; n++)
+        {
+            var spelled = inputs[n];
+            if (n % 11 == 0) spelled.F = float.NaN;
             if (!decisions[n].Equals(B.Decide(in inputs[n]))) differences++;
+            if (!decisions[n].Equals(B.Decide(in spelled))) differences++;
+        }
         Console.WriteLine(differences);
     }"""
     sources = [source(bushy_rules(seed), "csharp") for seed in range(8)]

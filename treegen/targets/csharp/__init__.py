@@ -7,7 +7,7 @@ from treegen.targets.csharp import declarations
 from treegen.targets.csharp.batch import batch
 from treegen.targets.csharp.dialect import CSharp
 from treegen.targets.csharp.literals import string_literal, summary, typed_literal
-from treegen.targets.csharp.names import CSharpNames, is_defaulted, namespace_text
+from treegen.targets.csharp.names import CSharpNames, namespace_text
 from treegen.targets.emitter.sharing import FRAME
 from treegen.targets.layout import indented
 from treegen.targets.templating import render_template
@@ -45,7 +45,6 @@ def render(brain: ir.Brain, options: Options) -> dict[str, str]:
             [f"public {csharp.declaration(slot)}{name};" for slot, name in csharp.framed.items()], 3
         ),
         decide=decide,
-        to_fill=["inputs"] * any(map(is_defaulted, brain.inputs)) + ["parameters"] * bool(brain.params),
         **_parameter_lists(csharp),
         methods=[indented(each.split("\n"), 2) for each in (*methods, *csharp.helpers.sources())],
         known_tests=declarations.known_tests(csharp),

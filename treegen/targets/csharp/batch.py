@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from treegen import core, ir
 from treegen.core import building as make
-from treegen.targets.csharp.dialect import CSharp
+from treegen.targets.csharp.dialect import CSharp, was_set, zero_passes
 from treegen.targets.csharp.literals import double_literal, typed_literal
 from treegen.targets.csharp.names import CSharpNames
 from treegen.targets.layout import indented, rows
@@ -39,7 +39,7 @@ class _Place(NamedTuple):
 
 
 class _Split(NamedTuple):
-    test: str
+    test: str  # a statement that counts a row if it passes
     bound: float
     sides: tuple[_Place, _Place]
 
@@ -105,12 +105,16 @@ def _split(condition: core.Expr, passed: _Place, failed: _Place, names: CSharpNa
     options = [each for each in constants if isinstance(each, core.Constant) and each.value is not None]
     if not isinstance(subject, core.Load) or subject.slot.home != "input" or options != constants:
         return _EACH
-    value = f"inputs[row].{names.input_fields[subject.slot.name]}"
+    name = names.inputs[subject.slot.name]
     if isinstance(condition, core.Compare) and (bound := make.number(condition.right)) is not None:
-        return _Split(f"{value} {condition.op} bound", bound, (passed, failed))
+        is_property = subject.slot.optional and subject.type is ir.FLOAT
+        count = f"n += inputs[row].{'m_' * is_property}{name} {condition.op} bound ? 1 : 0;"
+        if is_property and zero_passes(condition):
+            count = f"if ({was_set('inputs[row]', name)}) {count}"
+        return _Split(count, bound, (passed, failed))
     if subject.type in core.NUMBERS or not 0 < len(options) <= _MOST_MEMBERS_TESTED:
         return _EACH
     assert not isinstance(subject.type, core.Machine)
     literals = [ir.Literal(each.value or 0, subject.type) for each in options]
-    equals = [f"{value} == {typed_literal(each, names, qualified=True)}" for each in literals]
-    return _Split(" | ".join(equals), 0, (passed, failed))
+    equals = [f"inputs[row].{name} == {typed_literal(each, names, qualified=True)}" for each in literals]
+    return _Split(f"n += {' | '.join(equals)} ? 1 : 0;", 0, (passed, failed))

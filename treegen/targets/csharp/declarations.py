@@ -8,7 +8,7 @@ from treegen.diagnostics import error
 from treegen.targets.comments import declared_enums, described
 from treegen.targets.csharp.dialect import CSharp
 from treegen.targets.csharp.literals import field, string_literal, summary, typed_literal
-from treegen.targets.csharp.names import CSharpNames, is_defaulted
+from treegen.targets.csharp.names import CSharpNames
 from treegen.targets.layout import INDENT, indented
 
 MOST_MEMBERS = 30_000  # .NET loads no type of 65,536 members, and Mono no struct of a megabyte
@@ -40,11 +40,6 @@ class Struct(NamedTuple):
     @property
     def defaulted(self) -> list[Defaulted]:
         return [each for each in self.members if isinstance(each, Defaulted)]
-
-    @property
-    def defaults(self) -> list[str]:
-        filled = [f"m_{each.name} = {each.default}" for each in self.defaulted]
-        return [*self.blanks, *filled, "isFilled = true"] if filled else self.blanks
 
 
 def within_limit(brain: ir.Brain, count: int, what: str, each_takes: int = 1) -> None:
@@ -141,7 +136,7 @@ def _given(
     blanks = []
     for each in declared:
         name = fields[each.name]
-        if is_defaulted(each):
+        if each.optional and each.type is ir.FLOAT:
             members.append(Defaulted(_summary(each), "float", name, "float.NaN"))
             continue
         members.append(indented(field(names.type(each.type, each.optional), name, described(each)), 3))

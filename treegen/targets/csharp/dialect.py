@@ -5,14 +5,17 @@ which is several times as fast as building a struct at each leaf, on Mono above 
 """
 
 import math
+import operator
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from treegen import core, ir
+from treegen.core import building as make
 from treegen.targets.csharp.literals import double_literal, float_literal, summary
 from treegen.targets.csharp.memory import MemoryLayout
 from treegen.targets.csharp.names import KEYWORDS, CSharpNames
 from treegen.targets.emitter import code
-from treegen.targets.emitter.code import AND, ATOM, SIGN, Code
+from treegen.targets.emitter.code import AND, ATOM, OR, SIGN, Code
 from treegen.targets.emitter.planning import Traits
 from treegen.targets.emitter.sharing import DECISION, FRAME, INPUTS, MEMORY, PARAMS
 from treegen.targets.emitter.typed import Typed
@@ -28,6 +31,17 @@ _WHOLES = {
 }
 _INLINED = "[MethodImpl(MethodImplOptions.AggressiveInlining)]"
 _LARGEST_INLINED = 60  # statements
+_HOLDS = {"==": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+def zero_passes(compare: core.Compare) -> bool:
+    """Whether it may hold with 0 on its left."""
+    bound = make.number(compare.right)
+    return bound is None or _HOLDS[compare.op](0, bound)
+
+
+def was_set(inputs: str, name: str) -> str:
+    return f"{inputs}.has{name} || {inputs}.m_{name} != 0f"
 
 
 class CSharp(Typed):
@@ -39,6 +53,11 @@ class CSharp(Typed):
         self.names = names
         self.memory = MemoryLayout(program, names)
         self.tested_enums: dict[core.Type, None] = {}
+        # For each `float?` input, which is a property: a slot that stands for the field behind it.
+        self.field_behind = {
+            slot: replace(slot) for slot in program.inputs.values() if slot.optional and slot.type is ir.FLOAT
+        }
+        self._fields = set(self.field_behind.values())
         helpers = code.Helpers("csharp/helpers.txt", r"static \w+ (\w+)")
         super().__init__(program, helpers, names.class_scope)
 
@@ -59,7 +78,7 @@ class CSharp(Typed):
             return (
                 names.lists[slot.name]
                 if slot.type is core.LIST
-                else f"inputs.{names.input_fields[slot.name]}"
+                else f"inputs.{'m_' * (slot in self._fields)}{names.inputs[slot.name]}"
             )
         if slot.home == "param":
             return f"parameters.m_{names.params[slot.name]}"
@@ -144,11 +163,23 @@ class CSharp(Typed):
         return known if negated else self.negation(known)
 
     def compare(self, compare: core.Compare, *, negated: bool) -> Code:
+        if isinstance(compare.left, core.Load) and compare.left.slot in self.field_behind:
+            test = self._compare_field(compare.left.slot, compare)
+            return self.negation(test) if negated else test
         started = self._started(compare.left) or self._started(compare.right)
         if not started or compare.left.type is not ir.ACTION:
             return super().compare(compare, negated=negated)
         equal = code.joined(AND, "&&", [super().compare(compare, negated=False), started])
         return self.negation(equal) if negated else equal
+
+    def _compare_field(self, slot: core.Slot, compare: core.Compare) -> Code:
+        """A property is slow on Mono. An input that was left out holds 0, which matters only if 0 passes."""
+        field = core.Load(self.field_behind[slot])
+        test = super().compare(core.Compare(compare.op, field, compare.right), negated=False)
+        if not zero_passes(compare):
+            return test
+        self.is_obscure = True
+        return code.joined(AND, "&&", [test, Code(was_set("inputs", self.names.inputs[slot.name]), OR)])
 
     # Statements
 

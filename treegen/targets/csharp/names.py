@@ -45,10 +45,6 @@ class CSharpNames:
         self.actions = self.members[ir.ACTION]
 
         self.inputs = self.scope("Inputs", "Default").name_all((each.name for each in brain.inputs), pascal)
-        # What the rules read. A property is slow on Mono, and needless once the struct is filled.
-        self.input_fields = {
-            each.name: "m_" * is_defaulted(each) + self.inputs[each.name] for each in brain.inputs
-        }
         self.params = self.scope("Params", "Default").name_all((each.name for each in brain.params), pascal)
         self.arguments = self.scope("Decision", "Action", "Rule").name_all(brain.arguments, pascal)
         self.fields = {
@@ -89,11 +85,6 @@ class CSharpNames:
     def member(self, type: ir.Type, name: str, *, qualified: bool = False) -> str:
         """`Noise.Quiet` or `Action.Flee`."""
         return f"{self.type(type, qualified=qualified)}.{self.members[type][name]}"
-
-
-def is_defaulted(declared: ir.Input) -> bool:
-    """Whether it is a property over a field `m_Name`, as a param is, since its zero is not its default."""
-    return declared.optional and declared.type is ir.FLOAT
 
 
 def namespace_text(namespace: str) -> str:
