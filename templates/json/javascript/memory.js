@@ -30,7 +30,9 @@ class MemorySlots extends Variables {
     super("slots", all);
     this.values = values;
     this.actions = actions;
-    this.before = new Float64Array(all.length);
+    this.before = new Float64Array(values.length);
+    [this.current, this.elapsed] = ["current", "elapsed"].map((name) => this.named.get(name));
+    this.others = all.filter((slot) => slot !== this.current && slot !== this.elapsed);
     this.fresh = Object.fromEntries(all.map((slot) => [slot.name, saved(slot, slot.standard)]));
   }
 
@@ -39,15 +41,15 @@ class MemorySlots extends Variables {
   }
 
   store(memory) {
-    const { order, before, values } = this;
-    for (let at = 0; at < order.length; at++) {
-      const slot = order[at], x = values[slot.slot];
-      if (Object.is(x, before[at])) continue;
-      // Engines store much faster where a line always has the same name, or always a number.
-      if (slot.name === "current") memory.current = saved(slot, x);
-      else if (slot.kind !== NUMBER || !(x > 0 && x < Infinity)) memory[slot.name] = saved(slot, x);
-      else if (slot.name === "elapsed") memory.elapsed = x;
-      else memory[slot.name] = x;
+    const { current, elapsed, others, before, values } = this;
+    // Engines store much faster where a line always has the same name, and these two change most.
+    if (current) memory.current = saved(current, values[current.slot]);
+    if (elapsed) memory.elapsed = saved(elapsed, values[elapsed.slot]);
+    for (let at = 0; at < others.length; at++) {
+      const slot = others[at], x = values[slot.slot];
+      if (Object.is(x, before[slot.slot])) continue;
+      if (slot.kind === NUMBER && x >= 0 && x < Infinity && !Object.is(x, -0)) memory[slot.name] = x;
+      else memory[slot.name] = saved(slot, x);
     }
   }
 
@@ -56,9 +58,9 @@ class MemorySlots extends Variables {
     let count = 0;
     for (const name in memory) {
       if ((count >= order.length || order[count].name !== name) && !this.expect(name, count)) return false;
-      const slot = order[count], value = memory[name];
-      if (typeof value === "number" && slot.kind === NUMBER && value === value) before[count++] = values[slot.slot] = value;
-      else if (restore(slot, value, values)) before[count++] = values[slot.slot];
+      const slot = order[count++], value = memory[name], { kind, slot: at } = slot;
+      if (kind <= FLOAT && typeof value === "number" && value === value) before[at] = values[at] = kind === FLOAT ? Math.fround(value) : value;
+      else if (restore(slot, value, values)) before[at] = values[at];
       else return false;
     }
     return count === order.length;
