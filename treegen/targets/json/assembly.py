@@ -161,15 +161,6 @@ class Assembler:
             self._add(f"scores {len(visited.options)}")
 
     def _branch(self, statement: core.If) -> None:
-        match statement.cases:
-            case [
-                core.Case(
-                    core.Not(core.IsUnknown(core.Load(tested))),
-                    [core.Assign(slot, core.Apply("+", [core.Load(first), _])) as increase],
-                )
-            ] if tested is slot is first:
-                self._block((increase,))  # an unknown stays one
-                return
         end = _Label()
         for case in statement.cases:
             following = _Label()

@@ -3,6 +3,7 @@
 import json
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from json.encoder import encode_basestring
 from typing import Any
 
@@ -40,11 +41,11 @@ def to_json(brain: ir.Brain, *, all_lets: bool = False) -> str:
         **_runnable(brain, all_lets),
         **_places(brain, origins),
     }
-    text = _laid_out(document | {"checksum": checksum(document)}, "") + "\n"
+    text = "".join([*_laid_out(document | {"checksum": checksum(document)}, ""), "\n"])
     # Editors and older JavaScript take these for line ends.
     for char in "\x85\u2028\u2029":
         text = text.replace(char, f"\\u{ord(char):04x}")
-    if len(text.encode()) > MAX_JSON_BYTES:
+    if len(text if text.isascii() else text.encode()) > MAX_JSON_BYTES:
         message = f"this brain's JSON would be over {MAX_JSON_BYTES >> 20} MiB: that is the limit"
         raise error(message, brain.span, "make the brain smaller, or build it as C# or Python")
     return text
@@ -80,17 +81,24 @@ def _runnable(brain: ir.Brain, all_lets: bool) -> Record:
 def checksum(document: Record) -> str:
     """The same for any layout or order of fields, and with empty fields or without, as JsonUtility saves."""
 
-    def flat(value: object) -> str:
+    def lines(value: object) -> Iterator[str]:
         if isinstance(value, dict):
-            return "".join(
-                [f"{key}\n{flat(value[key])}" for key in sorted(value) if value[key] and key not in UNSUMMED]
-            )
-        if isinstance(value, list):
-            is_plain = set(map(type, value)) in ({str}, {int})
-            return "\n".join(map(str, value)) + "\n" if is_plain else "".join(map(flat, value))
-        return f"{'true' if value is True else value}\n"
+            for key in sorted(value):
+                if value[key] and key not in UNSUMMED:
+                    yield key
+                    yield from lines(value[key])
+        elif not isinstance(value, list):
+            yield "true" if value is True else str(value)
+        elif set(map(type, value)) in ({str}, {int}):
+            # Many at once for speed, but not all, since fresh memory for a large text is slow too.
+            yield from ("\n".join(map(str, value[at : at + 500])) for at in range(0, len(value), 500))
+        else:
+            yield from chain.from_iterable(map(lines, value))
 
-    return f"{zlib.crc32(flat(document).encode('utf-16-le', 'surrogatepass')):08x}"
+    crc = 0
+    for text in lines(document):
+        crc = zlib.crc32(f"{text}\n".encode("utf-16-le", "surrogatepass"), crc)
+    return f"{crc:08x}"
 
 
 def placed(brain: ir.Brain) -> Iterator[ir.Located | ir.Brain]:
@@ -215,23 +223,26 @@ def _version_1_slots(brain: ir.Brain) -> Iterator[str]:
     return iter(dict.fromkeys(found))
 
 
-def _laid_out(record: Record, indent: str) -> str:
+def _laid_out(record: Record, indent: str) -> Iterator[str]:
     """Each line of the rules, declaration and instruction has a line to itself."""
     if indent and not record.keys() & {"code", "members", "fields"}:
-        return _encode(record)
-    fields = []
-    for key, value in record.items():
-        if value and isinstance(value, list) and key not in _ON_ONE_LINE:
-            inner = indent + "    "
-            items = (
-                map(encode_basestring, value)
-                if isinstance(value[0], str)
-                else [_laid_out(x, inner) for x in value]
-            )
-            fields.append(f'{indent}  "{key}": [\n{inner}' + f",\n{inner}".join(items) + f"\n{indent}  ]")
+        yield _encode(record)
+        return
+    inner = indent + "    "
+    for position, (key, value) in enumerate(record.items()):
+        yield f'{"," if position else "{"}\n{indent}  "{key}": '
+        if not (value and isinstance(value, list)) or key in _ON_ONE_LINE:
+            yield _encode(value)
+            continue
+        yield f"[\n{inner}"
+        if isinstance(value[0], str):
+            yield f",\n{inner}".join(map(encode_basestring, value))
         else:
-            fields.append(f'{indent}  "{key}": {_encode(value)}')
-    return "{\n" + ",\n".join(fields) + f"\n{indent}}}"
+            for at, each in enumerate(value):
+                yield f",\n{inner}" if at else ""
+                yield from _laid_out(each, inner)
+        yield f"\n{indent}  ]"
+    yield f"\n{indent}}}"
 
 
 def _present(**fields: object) -> Record:
