@@ -140,16 +140,21 @@ public sealed class BrainRunner
     public int Decide(float dt)
     {
         // A learned tree is all tests against constants and plain actions, and never leaves this method.
-        Node node = start;
-        double[] v = values;
+        Node node = PassRanges(start, values);
+        if (node.Op != Op.Choice) return Run(node, dt);
+        Rule = node.A;
+        return Action = node.B;
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private static Node PassRanges(Node node, double[] v)
+    {
         while (node.Op == Op.Within)
         {
             double x = v[node.A];
             node = x <= node.High && x >= node.Low ? node.Next : node.Other;
         }
-        if (node.Op != Op.Choice) return Run(node, dt);
-        Rule = node.A;
-        return Action = node.B;
+        return node;
     }
 
     private int Run(Node node, float dt)
@@ -159,19 +164,16 @@ public sealed class BrainRunner
         turn++;
         while (true)
         {
+            node = PassRanges(node, v);
             switch (node.Op)
             {
-                case Op.Within:
-                    double x = v[node.A];
-                    node = x <= node.High && x >= node.Low ? node.Next : node.Other;
-                    continue;
                 case Op.Less: node = v[node.A] < v[node.B] ? node.Next : node.Other; continue;
                 case Op.AtMost: node = v[node.A] <= v[node.B] ? node.Next : node.Other; continue;
                 case Op.Equal: node = v[node.A] == v[node.B] ? node.Next : node.Other; continue;
                 // A run of sums goes through the switch once.
-                case Op.Add4: node = node.Sum(v); goto case Op.Add3;
-                case Op.Add3: node = node.Sum(v); goto case Op.Add2;
-                case Op.Add2: node = node.Sum(v); goto case Op.Add;
+                case Op.Add4: node = node.Sum(v).Sum(v).Sum(v).Sum(v); continue;
+                case Op.Add3: node = node.Sum(v).Sum(v).Sum(v); continue;
+                case Op.Add2: node = node.Sum(v).Sum(v); continue;
                 case Op.Add: node = node.Sum(v); continue;
                 case Op.Subtract: v[node.A] = v[node.B] - v[node.C]; break;
                 case Op.Multiply: v[node.A] = v[node.B] * v[node.C]; break;
