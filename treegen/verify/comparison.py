@@ -1,6 +1,6 @@
 """Runs every target on the same probes, and finds the rows where one differs from the reference."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -44,18 +44,15 @@ class Comparison(NamedTuple):
 
 
 def compare(
-    batch: Sequence[Probes], toolchain: Toolchain, runners: Iterable[Runner] = RUNNERS, culture: str = ""
+    batch: Sequence[Probes], toolchain: Toolchain, runners: Sequence[Runner] = RUNNERS, culture: str = ""
 ) -> list[Comparison]:
     """A comparison for each brain's probes. The brains share one program, and C# runs under the culture."""
     with (
         TemporaryDirectory(prefix="treegen-", ignore_cleanup_errors=True) as top,
         ThreadPoolExecutor() as pool,
     ):
-        workspace = Workspace(Path(top), batch, toolchain)
-        running = {}
-        for runner in runners:
-            workspace.generate(runner.target)
-            running[runner] = pool.submit(_run, runner, workspace, culture)
+        workspace = Workspace(Path(top), batch, toolchain, [runner.target for runner in runners])
+        running = {runner: pool.submit(_run, runner, workspace, culture) for runner in runners}
         comparisons = [Comparison(probes, expected_results(probes), []) for probes in batch]
         for runner, run in running.items():
             for runtime, written in run.result().items():

@@ -55,25 +55,25 @@ class Case(NamedTuple):
 
 
 class Workspace:
-    def __init__(self, folder: Path, batch: Sequence[Probes], toolchain: Toolchain) -> None:
+    def __init__(
+        self, folder: Path, batch: Sequence[Probes], toolchain: Toolchain, wanted: Iterable[str]
+    ) -> None:
         self.folder = folder
         self.toolchain = toolchain
         self.cases: list[Case] = []
-        self.generated: dict[str, list[Path]] = {}  # by target
-        for number, probes in enumerate(batch):
-            program = lower(probes.brain)
-            self.cases.append(Case(str(number), probes.brain, program, slots_set(program, probes)))
-            (folder / str(number)).mkdir()
-            write_probes(folder / str(number) / "probes.bin", probes, self.cases[-1].slots)
+        self.generated: dict[str, list[Path]] = {target: [] for target in wanted}
+        for probes in batch:
+            self._add(probes)
 
-    def generate(self, target: str) -> None:
+    def _add(self, probes: Probes) -> None:
         """Writes what `treegen build` would. Each brain has a namespace, so that they can share a program."""
-        if target not in self.generated:
-            self.generated[target] = [
-                self.write(f"{case}/{name}", text)
-                for case, brain, *_ in self.cases
-                for name, text in targets.render(target, brain, targets.Options(f"Case{case}")).items()
-            ]
+        name, program = str(len(self.cases)), lower(probes.brain)
+        self.cases.append(case := Case(name, probes.brain, program, slots_set(program, probes)))
+        (self.folder / name).mkdir()
+        write_probes(self.folder / name / "probes.bin", probes, case.slots)
+        for target, paths in self.generated.items():
+            files = targets.render(target, probes.brain, targets.Options(f"Case{name}"))
+            paths += (self.write(f"{name}/{file}", text) for file, text in files.items())
 
     def harness(self, name: str, written_as: str = "", **values: object) -> Path:
         return self.write(written_as or name, render_template(f"verify/{name}.jinja", **values))
