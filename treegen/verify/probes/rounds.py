@@ -8,6 +8,7 @@ import numpy as np
 
 from treegen import core
 from treegen.arrays import Array
+from treegen.batch.selections import Value
 from treegen.batch.watching import Sight, WatchedMachine, mixed
 from treegen.verify.probes.dependence import Dependence
 from treegen.verify.probes.space import DT, Space
@@ -117,20 +118,20 @@ class Round:
                 self._findings.finished.add(root)
 
     def _follow_aims(self, sight: Sight, root: int, feeds: Array) -> None:
-        aims = self._aims[sight.rows]
-        if not (fed := feeds[aims]).any():
+        if not len(fed := np.flatnonzero(feeds[self._aims[sight.rows]])):
             return
-        self.orders[sight.rows[fed]] = mixed(self.orders[sight.rows], sight.digest() + np.uint64(1))[fed]
+        rows, in_window = sight.rows[fed], np.flatnonzero(sight.selection.mask)[fed]
+
+        def mix(digests: Array, own: Array, value: Value) -> None:
+            bits = (value[in_window[own]] if value.ndim else value).astype(np.float64).view(np.uint64)
+            digests[rows[own]] = mixed(digests[rows[own]], (bits >> np.uint64(32) ^ bits) + np.uint64(1))
+
+        order, aims = sight.digest(), self._aims[rows]
+        self.orders[rows] = mixed(self.orders[rows], (order[fed] if order.ndim else order) + np.uint64(1))
         for at, goal in self._aimed.get(root, ()):
             if len(own := np.flatnonzero(aims == at)):
-                rows = sight.rows[own]
-                for digests, value in (
-                    (self.tests, sight.outcome(goal.test)),
-                    (self.roots, sight.value(sight.root)),
-                ):
-                    value = sight.picked(value)
-                    bits = (value[own] if value.ndim else value).astype(np.float64).view(np.uint64)
-                    digests[rows] = mixed(digests[rows], (bits >> np.uint64(32) ^ bits) + np.uint64(1))
+                mix(self.tests, own, sight.outcome(goal.test))
+                mix(self.roots, own, sight.value(sight.root))
 
     def _judge(self, goal: Goal, sight: Sight, obstacles: Array) -> None:
         test = goal.test
