@@ -1,12 +1,11 @@
 const WORDS = new Map([["inf", Infinity], ["-inf", -Infinity], ["-0", -0], ["nan", null]]);
 const LAST_DECISION = ["has_decided", "current", "elapsed", "streak", "argument"];
 
+const wordFor = (x) => (x > 0 ? "inf" : x < 0 ? "-inf" : x === 0 ? "-0" : null);
+const savedNumber = (x) => (x - x === 0 && !Object.is(x, -0) ? x : wordFor(x));
+
 /** A slot's value as JSON can hold it. */
-function saved(slot, x) {
-  if (x !== x) return null;
-  if (slot.kind === ENUM || slot.kind === BOOL) return slot.shown(x);
-  return x === Infinity ? "inf" : x === -Infinity ? "-inf" : Object.is(x, -0) ? "-0" : x;
-}
+const saved = (slot, x) => (x === x && (slot.kind === ENUM || slot.kind === BOOL) ? slot.shown(x) : savedNumber(x));
 
 /** Stores a saved value, and says whether it was of this slot's kind. */
 function restore(slot, value, values) {
@@ -31,7 +30,7 @@ class MemorySlots extends Variables {
     this.values = values;
     this.actions = actions;
     this.before = new Float64Array(values.length);
-    [this.current, this.elapsed] = ["current", "elapsed"].map((name) => this.named.get(name));
+    [this.current, this.elapsed] = ["current", "elapsed"].map((name) => all.find((slot) => slot.name === name && slot.role === name));
     this.others = all.filter((slot) => slot !== this.current && slot !== this.elapsed);
     this.fresh = Object.fromEntries(all.map((slot) => [slot.name, saved(slot, slot.standard)]));
   }
@@ -43,12 +42,12 @@ class MemorySlots extends Variables {
   store(memory) {
     const { current, elapsed, others, before, values } = this;
     // Engines store much faster where a line always has the same name, and these two change most.
-    if (current) memory.current = saved(current, values[current.slot]);
-    if (elapsed) memory.elapsed = saved(elapsed, values[elapsed.slot]);
+    if (current) memory.current = current.labelOf[values[current.slot] | 0];
+    if (elapsed) memory.elapsed = savedNumber(values[elapsed.slot]);
     for (let at = 0; at < others.length; at++) {
       const slot = others[at], x = values[slot.slot];
       if (Object.is(x, before[slot.slot])) continue;
-      if (slot.kind === NUMBER && x >= 0 && x < Infinity && !Object.is(x, -0)) memory[slot.name] = x;
+      if (slot.kind === NUMBER) memory[slot.name] = savedNumber(x);
       else memory[slot.name] = saved(slot, x);
     }
   }

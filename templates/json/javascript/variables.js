@@ -34,15 +34,12 @@ class Variable {
   /** Stores what a game passes, as a number. */
   put(value, numbers, at) {
     const { kind } = this;
-    if (typeof value === "number" && kind <= BOOL) {
-      if (kind === FLOAT) numbers[at] = Math.fround(value);
-      else numbers[at] = value;
-    } else if (typeof value === "boolean" && kind === BOOL) numbers[at] = value ? 1 : 0;
-    else {
-      const position = typeof value === "string" ? this.position(value) : -1;
-      if (position >= 0) numbers[at] = this.numbers[position];
-      else this.putOther(value, numbers, at);
-    }
+    let position;
+    if (kind === FLOAT && typeof value === "number") numbers[at] = Math.fround(value);
+    else if (kind <= BOOL && typeof value === "number") numbers[at] = value;
+    else if (kind === BOOL && typeof value === "boolean") numbers[at] = value ? 1 : 0;
+    else if (typeof value === "string" && (position = this.position(value)) >= 0) numbers[at] = this.numbers[position];
+    else this.putOther(value, numbers, at);
   }
 
   putOther(value, numbers, at) {
@@ -82,10 +79,8 @@ class Variables {
     let count = 0;
     for (const name in given) {
       if (count >= order.length || order[count].name !== name) this.expect(name, count) || this.refuse(name);
-      const variable = order[count++], value = given[name], at = variable.slot + offset;
-      if (typeof value === "number" && variable.kind === FLOAT) numbers[at] = Math.fround(value);
-      else if (typeof value === "number" && variable.kind === INT) numbers[at] = value;
-      else variable.put(value, numbers, at);
+      const variable = order[count++];
+      variable.put(given[name], numbers, variable.slot + offset);
     }
     if (count !== order.length) this.readEach(given, numbers, offset);
   }
