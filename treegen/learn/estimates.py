@@ -1,6 +1,7 @@
 """Fits trees, and estimates how they do on rows that they have not seen.
 
-Each fold repeats the whole of training on its own rows: the bins, the tree, and the choice of its size.
+Each fold has its own bins, pairs and tree. The folds share the kind and size of tree that were chosen on all
+rows, except in a small table, where a few held-out rows could sway that choice.
 """
 
 from collections.abc import Callable, Sequence
@@ -27,7 +28,8 @@ _ENOUGH_GROUPS = 5
 _ENOUGH_ROWS_IN_FEW_GROUPS = 100_000
 _DEEPEST_COMPARED = 8
 
-_EFFORT, _EFFORT_WITH_A_LIMIT = 0.05, 0.3  # which makes the estimate a little cautious
+_CELLS_OF_A_SMALL_TABLE = 3000
+_EFFORT_WITH_A_LIMIT = 0.3
 _SMALLER_SIZES = (8, 16, 32, 64)
 _QUICK_LEAVES, _ROWS_FOR_A_HINT, _FEWEST_ROWS_GAINED = 24, 12_000, 8
 
@@ -56,10 +58,7 @@ class Estimate:
     """The held-out estimate. Given workers, its trees are fitted while the caller fits the real one."""
 
     def __init__(self, setup: Setup, options: Options, workers: Workers | None = None) -> None:
-        self._setup, options = (
-            setup,
-            replace(options, effort=_EFFORT_WITH_A_LIMIT if options.max_leaves else _EFFORT),
-        )
+        self._setup, options = setup, _for_a_fold(setup.problem, options)
         self._problem, self._method, self._folds = _folds(setup, options)
         self._run = self._folds[: options.folds or _folds_needed(self._folds, self._problem.groups)]
         self._trees: list[Callable[[], FittedTree]] = []
@@ -88,6 +87,13 @@ class Estimate:
         return HeldOut(*tests(trees), len(self._folds), len(self._run), self._method, group, by_leaves)
 
 
+def _for_a_fold(problem: Problem, options: Options) -> Options:
+    """With a shorter search or none, which makes the estimate a little cautious."""
+    if problem.size * len(problem.features) <= _CELLS_OF_A_SMALL_TABLE:
+        return replace(options, tuning=None)
+    return replace(options, effort=_EFFORT_WITH_A_LIMIT if options.max_leaves else 0.0)
+
+
 def training_scores(setup: Setup, tree: FittedTree) -> Scores:
     everyone = np.arange(setup.problem.size)
     return _tested(setup, setup.problem, [(everyone, everyone)], [tree])[0]
@@ -104,7 +110,7 @@ def compare(setup: Setup, options: Options, progress: Progress) -> list[Trial]:
     for criterion in criteria if folds else ():
         for depth in depths:
             progress("comparing criteria and depths", len(trials) / len(criteria) / len(depths))
-            tried = replace(options, algorithm=algorithm, criterion=criterion, max_depth=depth)
+            tried = replace(options, algorithm=algorithm, criterion=criterion, max_depth=depth, tuning=None)
             trees = [fit_rows(setup, tried, training) for training, _ in folds]
             trials.append(Trial(criterion, depth, _headline(_tested(setup, problem, folds, trees)[0])))
     return trials

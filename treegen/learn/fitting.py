@@ -12,7 +12,7 @@ import numpy as np
 from treegen.arrays import Array
 from treegen.learn.options import Binning, Options
 from treegen.learn.preparation import Setup
-from treegen.learn.trees import FittedTree, Problem, Progress, SplitTrace, Trace, fit
+from treegen.learn.trees import FittedTree, Problem, Progress, Settings, SplitTrace, Trace, fit, tuning_for
 from treegen.learn.trees.folds import with_groups
 from treegen.tables import Column
 
@@ -25,14 +25,22 @@ _GOOD_ENOUGH = 0.001  # the share of rows that are wrong
 def fit_problem(
     problem: Problem, options: Options, progress: Progress | None = None, trace: Trace | None = None
 ) -> FittedTree:
-    settings = options.settings
-    if options.bins is not None:
-        numeric = {
-            at: column for at, column in enumerate(problem.features) if column.kind in ("float", "int")
-        }
-        cuts = {at: bin_edges(column, options.bins, options.binning) for at, column in numeric.items()}
-        settings = replace(settings, cuts=cuts)
-    return fit(problem, settings, progress, trace)
+    return fit(problem, _settings(problem, options), progress, trace)
+
+
+def tuned(setup: Setup, options: Options, progress: Progress | None) -> Options:
+    """With the kind and size of tree settled. With `--memory`, each tree that is tried settles its own."""
+    if setup.timeline is not None:
+        return options
+    return replace(options, tuning=tuning_for(setup.problem, _settings(setup.problem, options), progress))
+
+
+def _settings(problem: Problem, options: Options) -> Settings:
+    if options.bins is None:
+        return options.settings
+    numeric = {at: column for at, column in enumerate(problem.features) if column.kind in ("float", "int")}
+    cuts = {at: bin_edges(column, options.bins, options.binning) for at, column in numeric.items()}
+    return replace(options.settings, cuts=cuts)
 
 
 def fit_rows(

@@ -8,7 +8,7 @@ from numbers import Integral
 from typing import Literal, get_args
 
 from treegen.diagnostics import Diagnostic, TreegenError, listing
-from treegen.learn.trees import Algorithm, Criterion, FittedTree, Settings
+from treegen.learn.trees import Algorithm, Criterion, FittedTree, Settings, Tuning
 
 Task = Literal["classify", "regress"]
 Binning = Literal["quantile", "width"]
@@ -66,6 +66,7 @@ class Options:
     compare: bool = False
     trace: bool = False
     start: FittedTree | None = None  # no flag: the best tree of imitation's earlier rounds
+    tuning: Tuning | None = None  # no flag: what cross-validation chose, which the held-out folds share
     effort: float = 1.0  # no flag: the held-out estimate and imitation make many fits, and spend less on each
 
     def __post_init__(self) -> None:
@@ -130,6 +131,7 @@ class Options:
             pairs=self.pairs,
             effort=self.effort,
             start=self.start,
+            tuning=self.tuning,
         )
 
 

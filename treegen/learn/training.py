@@ -13,7 +13,7 @@ from treegen.language import print_brain, print_fragment
 from treegen.learn import roles
 from treegen.learn.estimates import Estimate
 from treegen.learn.findings import findings
-from treegen.learn.fitting import fit_rows
+from treegen.learn.fitting import fit_rows, tuned
 from treegen.learn.names import type_name
 from treegen.learn.options import Options
 from treegen.learn.preparation import Setup, prepare, purpose
@@ -61,6 +61,7 @@ def learn_brain(
 ) -> Learned:
     """`earlier` is the brain that the output file holds now, and `file_stem` that file's name."""
     setup = prepare(table, options, schema, earlier)
+    options = tuned(setup, options, progress)
     steps: list[SplitTrace] = []
     estimate = Estimate(setup, options, workers) if reporting and options.folds != 0 else None
     tree = fit_rows(setup, options, None, progress, steps.append if options.trace else None)

@@ -1,9 +1,9 @@
 """Turns typed columns into a fitted tree, and a fitted tree into IR statements. docs/learning.md says how."""
 
 from treegen.learn.trees.conditions import condition
-from treegen.learn.trees.fitting import fit
+from treegen.learn.trees.fitting import fit, tuning_for
 from treegen.learn.trees.folds import make_folds
-from treegen.learn.trees.problem import Algorithm, Criterion, Problem, Progress, Settings
+from treegen.learn.trees.problem import Algorithm, Criterion, Problem, Progress, Settings, Tuning
 from treegen.learn.trees.statements import to_block
 from treegen.learn.trees.tree import Candidate, FittedTree, SplitTrace, Trace
 
@@ -17,8 +17,10 @@ __all__ = [
     "Settings",
     "SplitTrace",
     "Trace",
+    "Tuning",
     "condition",
     "fit",
     "make_folds",
     "to_block",
+    "tuning_for",
 ]

@@ -39,6 +39,7 @@ def add_arguments(tree: FittedTree, problem: Problem, settings: Settings, fit: F
                 max_depth=None if settings.max_depth is None else settings.max_depth - depth,
                 criterion=None,
                 mixed_leaves=False,
+                tuning=None,
             )
             grower.grow(leaf, rows, label, grower.groups[label][turn], limits)
             spare, rows_left = spare - leaf.leaves() + 1, rows_left - len(rows)

@@ -1,6 +1,4 @@
-"""The default algorithm: see whether formulas and pairs pay, choose a size, search, and round the numbers."""
-
-from __future__ import annotations
+"""The default algorithm: grow a tree of the kind that tuning chose, search for a better one, and round it."""
 
 import math
 from collections.abc import Iterator
@@ -8,56 +6,42 @@ from dataclasses import replace
 
 import numpy as np
 
-from treegen.arrays import Array
-from treegen.learn.trees.binning import Axis, Bins, feature_axes
-from treegen.learn.trees.criteria import make_scorer
-from treegen.learn.trees.formula_splits import FormulaSplitter
-from treegen.learn.trees.formulas import FormulaError, formula_inputs, is_complete
+from treegen.learn.trees.binning import Axis, feature_axes
+from treegen.learn.trees.formulas import FormulaError
 from treegen.learn.trees.graph import Graph
 from treegen.learn.trees.growth import Growth
-from treegen.learn.trees.linear import quantities
 from treegen.learn.trees.moves import preferences
-from treegen.learn.trees.pairs import Pair, Pairs, Response, pair_axis
-from treegen.learn.trees.problem import Problem, Progress, Settings
-from treegen.learn.trees.pruning import prune_at_price
-from treegen.learn.trees.questions import Features, Same
+from treegen.learn.trees.pairs import Pair, PairFinder, Response, pairs_in
+from treegen.learn.trees.problem import Problem, Progress, Settings, Size, Tuning
+from treegen.learn.trees.pruning import prune_at_alpha
+from treegen.learn.trees.questions import Features
 from treegen.learn.trees.rounding import round_thresholds, round_values
-from treegen.learn.trees.search import MOST_ROWS_TO_SEARCH, Search
-from treegen.learn.trees.sizing import (
-    MOST_LEAVES,
-    CrossValidation,
-    Size,
-    grow_and_prune,
-    inner_folds,
-    leaves_for_exactness,
-)
+from treegen.learn.trees.search import Search
+from treegen.learn.trees.sizing import FIRST_SIZE, grow_and_prune, has_better_questions
 from treegen.learn.trees.splitter import Splitter
-from treegen.learn.trees.tidying import merge_alike, prefer_flags, recounted
+from treegen.learn.trees.tidying import merge_alike, prefer_flags, refitted
+from treegen.learn.trees.tilting import tilted
 from treegen.learn.trees.tree import TreeNode
+from treegen.learn.trees.tuning import make_splitter, sample_of, tune, warm_start
 
 _MOST_LEAVES_TO_SEARCH = 200
-_MOST_FORMULAS = 180  # where no limit is given
-# The share of the held-out loss that pairs or formulas must remove, since they are harder to read.
-_MARGIN = 0.03
-_MARGIN_OF_A_TRIAL = 0.08  # more, since the questions of a searched tree have seen the held-out rows
+_LEAVES_TO_SEARCH_AGAIN = range(2, 65)
+_MARGIN_OF_A_TRIAL = 0.08  # high, since the questions of a searched tree have seen the held-out rows
 _ROWS_FOR_A_LEAF_ON_TRIAL = 100
 _WORK_OF_A_SEARCH = 1.8e8  # about a second
 # With no limit on the leaves, the search mostly saves a few of them, so its work is fitted to the table.
-_WORK_FOR_A_CELL, _LEAST_WORK = 250, 3e7
-# The share of Brier's score in the loss. Errors alone often tie, and their ups and downs unsettle the size.
-_SOFTNESS, _SOFTNESS_WITH_A_LIMIT = 0.2, 0.1
+_WORK_FOR_A_CELL, _LEAST_WORK = 100, 1e7
 _FEWEST_NOISY_ROWS = 5
-_SAMPLE = 20_000  # rows of a longer table on which the top of its tree is worked out
-_LEAVES_TO_SEARCH_AGAIN = range(2, 65)
+_ERRORS_FOR_A_TERM = 10
 
 
 def learn(problem: Problem, settings: Settings, progress: Progress | None) -> tuple[TreeNode, Splitter]:
-    learner = _Learner(problem, settings, progress)
-    root = learner.from_sample() if problem.size > MOST_ROWS_TO_SEARCH else learner.from_scratch()
+    learner = _Learner(problem, settings, settings.tuning or tune(problem, settings, progress), progress)
+    root = learner.grow()
     splitter, rows = learner.splitter, np.arange(problem.size)
-    round_thresholds(splitter, root, rows)
+    round_thresholds(splitter, root, rows, may_move_rows=learner.searches)
     prefer_flags(root, problem.features, rows)
-    root = recounted(splitter, root, rows)
+    root = refitted(splitter, root, rows)
     if isinstance(splitter.scorer, FormulaError):
         splitter.scorer.finish(root)
     elif not problem.classes:
@@ -70,175 +54,126 @@ def learn(problem: Problem, settings: Settings, progress: Progress | None) -> tu
 class _Learner:
     splitter: Splitter
 
-    def __init__(self, problem: Problem, settings: Settings, progress: Progress | None) -> None:
-        self._problem, self._folds = inner_folds(problem, settings.effort)
-        self._settings, self._progress = settings, progress
-        self._axes = feature_axes(problem.features, settings.cuts)
-        self._inputs: list[int] | None = None  # of the formulas
-
-    def from_scratch(self, searches: int = 3) -> TreeNode:
-        problem, settings = self._problem, self._settings
-        start = self._start()
-        proven = _pairs_in(start) if start else []
-        best = self._with_formulas(start, proven) or self._validated(proven, None)
-        rough, rows = best.growths[0].root, self._folds[0][0]
-        pairs = Pairs(problem, self._axes, rough) if settings.pairs else None
-        offered = pairs.for_target(rough, rows) if pairs and not self._inputs else []
-        have_won = bool(proven)
-        if offered and not have_won and (paired := self._validated(offered, None)).beats(best, _MARGIN):
-            best, have_won = paired, True
-        size = self._size(best)
-        if settings.max_leaves is None and size.leaves > _MOST_LEAVES_TO_SEARCH:
-            return grow_and_prune(self.splitter, size, self._progress)
-        if proven and offered:
-            self.splitter = self._splitter(self._bins(proven + offered), None)
-        root = self._search(size, start)
-        if pairs and (have_won or self._deserves_a_trial(size)):
-            for _ in range(searches - 1 if settings.max_leaves else min(searches - 1, 1)):
-                if root.leaves() not in _LEAVES_TO_SEARCH_AGAIN or self._is_exact(root):
-                    break
-                # Now that the subtrees are known, so is what a pair would have to tell apart at each node.
-                fresh = pairs.for_responses(_preferences(self.splitter, root, np.arange(problem.size)))
-                if not (fresh := fresh if have_won else fresh + offered):
-                    break
-                self.splitter = self._splitter(self._bins(_pairs_in(root) + fresh), self._inputs)
-                before, root = root, self._search(size, root)
-                if (
-                    not have_won
-                    and _pairs_in(root)
-                    and not (have_won := best.prefers(root, before, _MARGIN_OF_A_TRIAL))
-                ):
-                    root = before
-                    break
-        return root if self._is_exact(root) else self._exact(size, root) or root
-
-    def _deserves_a_trial(self, size: Size) -> bool:
-        """With many rows and little noise, the search may find a use for pairs that greedy trees missed."""
-        limit = self._settings.max_leaves
-        has_rows = limit is not None and self._problem.size >= _ROWS_FOR_A_LEAF_ON_TRIAL * limit
-        return bool(self._inputs) or (has_rows and size.noise < size.baseline / 2)
-
-    def from_sample(self) -> TreeNode:
-        problem, settings = self._problem, self._settings
-        rows = np.sort(np.random.default_rng(0).choice(problem.size, _SAMPLE, replace=False))
-        sampler = _Learner(problem.take(rows), settings, self._progress)
-        start = sampler.from_scratch(searches=1 if settings.max_leaves is None else 3)
-        if sampler._inputs:  # a column may have gaps that the sample lacks
-            self._inputs = [each for each in sampler._inputs if is_complete(problem.features[each])]
-        size = self._size(self._validated(_pairs_in(start), self._inputs))
-        if settings.max_leaves is None and size.leaves > _MOST_LEAVES_TO_SEARCH:
-            return grow_and_prune(self.splitter, size, self._progress)
-        everyone = np.arange(problem.size)
-        start = recounted(self.splitter, start, everyone)
-        round_thresholds(self.splitter, start, everyone)  # or slivers would be grown to mend them
-        return self._search(size, start)
-
-    def _start(self) -> TreeNode | None:
-        """The given tree, if its questions mean the same here. Its pairs have already proved their worth."""
-        tree = self._settings.start
-        if tree is None or self._settings.max_leaves is None:
-            return None
-        kinds = (
-            [(each.kind, each.categories) for each in some]
-            for some in (tree.features, self._problem.features)
-        )
-        return tree.root if next(kinds) == next(kinds) else None
-
-    def _with_formulas(self, start: TreeNode | None, pairs: list[Pair]) -> CrossValidation | None:
-        """Where they beat constant leaves that are judged by the same loss."""
-        problem, settings = self._problem, self._settings
-        if problem.classes or settings.label_bins is not None or settings.cuts is not None:
-            return None
-        if not quantities(problem.features):
-            return None
-        had_some = start and any(formula.terms for node in start.walk() for formula in node.formulas)
-        if start and had_some and (inputs := formula_inputs(problem.features, start)):
-            self._inputs = inputs
-            return self._validated(pairs, inputs)
-        constant = self._validated(pairs, [])
-        inputs = formula_inputs(problem.features, constant.growths[0].root)
-        if not inputs or not (computed := self._validated(pairs, inputs)).beats(constant, _MARGIN):
-            return None
-        self._inputs = inputs
-        return computed
-
-    def _size(self, validation: CrossValidation) -> Size:
-        problem, settings = self._problem, self._settings
-        self.splitter, size = validation.splitter, validation.size(self._progress)
+    def __init__(
+        self, problem: Problem, settings: Settings, tuning: Tuning, progress: Progress | None
+    ) -> None:
+        size = tuning.size
         if not problem.classes and problem.size > 100 and size.noise > size.baseline / 10:
             # Squared error pays well for a leaf around one outlier, which then predicts nothing.
-            self._settings = replace(
-                settings, min_samples_leaf=max(settings.min_samples_leaf, _FEWEST_NOISY_ROWS)
-            )
-            self.splitter = self._splitter(self.splitter.bins, self._inputs)
-        return size
+            settings = replace(settings, min_samples_leaf=max(settings.min_samples_leaf, _FEWEST_NOISY_ROWS))
+        self._problem, self._settings, self._tuning, self._progress = problem, settings, tuning, progress
+        self._axes = feature_axes(problem.features, settings.cuts)
+        self._rows = np.arange(problem.size)
+        is_worth_a_search = settings.effort > 0 and size.leaves <= _MOST_LEAVES_TO_SEARCH
+        self.searches = settings.max_leaves is not None or is_worth_a_search
 
-    def _validated(self, pairs: list[Pair], inputs: list[int] | None) -> CrossValidation:
-        splitter = self._splitter(self._bins(pairs), inputs)
-        return CrossValidation(
-            splitter, self._problem, self._folds, _MOST_FORMULAS if inputs else MOST_LEAVES
+    def grow(self) -> TreeNode:
+        sample = sample_of(self._problem)
+        if sample is not self._problem:
+            return self._from_sample(sample)
+        start = warm_start(self._problem, self._settings)
+        proven = pairs_in(start) if start else []
+        self._use(proven)
+        on_trial = not self._tuning.has_pairs and self._deserves_a_trial()
+        if not (self._tuning.has_pairs or on_trial):
+            return self._smallest_exact() or self._best(self._tuning.size, start)
+
+        rough = Growth(self.splitter, self._rows).extend(1 if self._tuning.inputs else FIRST_SIZE)
+        finder = PairFinder(self._problem, self._axes, start or rough)
+        offered = [] if self._tuning.inputs else finder.for_target(rough, self._rows)
+        if not on_trial:
+            self._use(proven + offered)
+        root = self._smallest_exact() or self._best(self._tuning.size, start)
+        for _ in range(2 if self._settings.max_leaves else int(self.searches)):
+            if root.leaves() not in _LEAVES_TO_SEARCH_AGAIN or _is_exact(root):
+                break
+            # Now that the subtrees are known, so is what a pair would have to tell apart at each node.
+            before = root
+            if self._settings.max_leaves:
+                root = tilted(self.splitter, finder, root, _ERRORS_FOR_A_TERM * self._tuning.size.noise)
+            fresh = finder.for_responses(self._preferences(root)) + (offered if on_trial else [])
+            if not (fresh or pairs_in(root)):
+                break
+            self._use(pairs_in(root) + fresh)
+            root = self._best(self._tuning.size, root)
+            if on_trial and pairs_in(root):
+                if not has_better_questions(self.splitter, self._problem, root, before, _MARGIN_OF_A_TRIAL):
+                    return before
+                on_trial = False
+        return root
+
+    def _from_sample(self, sample: Problem) -> TreeNode:
+        """The search passes over nodes with very many rows, so the top of the tree comes from a sample."""
+        size = self._tuning.size
+        if not (self.searches or self._tuning.has_pairs):
+            self._use([])
+            return self._best(size, None)
+        scaled = size._replace(
+            alpha=size.alpha * math.sqrt(sample.size / self._problem.size),
+            leaves=min(size.leaves, _MOST_LEAVES_TO_SEARCH),
         )
+        start = _Learner(sample, self._settings, self._tuning._replace(size=scaled), self._progress).grow()
+        self._use(pairs_in(start))
+        start = refitted(self.splitter, start, self._rows)
+        round_thresholds(self.splitter, start, self._rows, True)  # or slivers would be grown to mend them
+        return self._best(size, start)
 
-    def _bins(self, pairs: list[Pair]) -> Bins:
-        features = self._problem.features
-        axes = self._axes + [pair_axis(features, pair) for pair in dict.fromkeys(pairs)]
-        return Bins(features, self._problem.size, axes)
+    def _use(self, pairs: list[Pair]) -> None:
+        self.splitter = make_splitter(self._problem, self._settings, self._axes, pairs, self._tuning.inputs)
 
-    def _splitter(self, bins: Bins, inputs: list[int] | None) -> Splitter:
-        softness = _SOFTNESS if self._settings.max_leaves is None else _SOFTNESS_WITH_A_LIMIT
-        scorer = make_scorer(self._problem, self._settings, softness, inputs)
-        handicaps = np.array([_handicap(axis) for axis in bins.axes])
-        return (FormulaSplitter if inputs else Splitter)(bins, scorer, self._settings, handicaps)
+    def _deserves_a_trial(self) -> bool:
+        """With many rows and little noise, the search may find a use for pairs that greedy trees missed."""
+        limit, size = self._settings.max_leaves, self._tuning.size
+        has_rows = limit is not None and self._problem.size >= _ROWS_FOR_A_LEAF_ON_TRIAL * limit
+        is_promising = bool(self._tuning.inputs) or (has_rows and size.noise < size.baseline / 2)
+        return self._settings.pairs and self.searches and is_promising
 
-    def _search(self, size: Size, start: TreeNode | None) -> TreeNode:
+    def _preferences(self, root: TreeNode) -> Iterator[Response]:
+        for node, reaching in root.route(self._problem.features, self._rows):
+            if node.children and node.count > root.count / 50:
+                caring, amounts = preferences(self.splitter, node, reaching)
+                yield caring, amounts[:, None]
+
+    def _best(self, size: Size, start: TreeNode | None) -> TreeNode:
         splitter, limit = self.splitter, self._settings.max_leaves
-        assert splitter.handicaps is not None
+        if not self.searches:
+            return grow_and_prune(splitter, size, self._progress)
+        assert splitter.penalties is not None
         reading_cost = np.array([_reading_cost(axis, self._problem.features) for axis in splitter.bins.axes])
-        # Cross-validation charged nothing for reading, so the price drops to keep the size.
-        price = size.price if limit else size.price * 0.7
-        fees = splitter.handicaps * size.noise + reading_cost * price / (4 if limit else 1)
-        search = Search(Graph(splitter, price, fees))
+        # Cross-validation charged nothing for reading, so alpha drops to keep the size.
+        alpha = size.alpha if limit else size.alpha * 0.7
+        penalties = splitter.penalties * size.noise + reading_cost * alpha / (4 if limit else 1)
+        search = Search(Graph(splitter, alpha, penalties))
         search.start(start, min(size.leaves, limit or math.inf))
         root = search.run(self._work(), self._progress).to_tree()
         # The search finds more in noise than greedy growth did, so leaves past that size must save more.
-        for surcharge in (0.85, 1, 1.25, 1.5, 2, 2.5):
+        for factor in (0.85, 1, 1.25, 1.5, 2, 2.5):
             if root.leaves() > 1.1 * size.leaves + 1:
-                prune_at_price(root, splitter.scorer, surcharge * size.price)
+                prune_at_alpha(root, splitter.scorer, factor * size.alpha)
         return root
 
     def _work(self) -> float:
-        work, cells = _WORK_OF_A_SEARCH, self._problem.size * len(self._axes)
+        work = _WORK_OF_A_SEARCH
         if self._settings.max_leaves is None:
+            # A measurement has more thresholds to try than a flag or a category has.
+            cells = self._problem.size * sum(3 if axis.is_fine else 1 for axis in self._axes)
             work = min(work / 2, _LEAST_WORK + _WORK_FOR_A_CELL * cells)
         return work * self._settings.effort
 
-    def _exact(self, size: Size, best: TreeNode) -> TreeNode | None:
+    def _smallest_exact(self) -> TreeNode | None:
         """A tree that gets every row right, if there is one small enough to be believed."""
-        most = leaves_for_exactness(self.splitter.bins, size, best.leaves())
-        if not most or self._inputs:
+        size, most = self._tuning.size, self._tuning.size.exact_leaves
+        if not most or self._tuning.inputs:
             return None
-        greedy = Growth(self.splitter, np.arange(self._problem.size)).extend(4 * most)
-        if not self._is_exact(greedy):
-            return None
-        least = min(self.splitter.scorer.loss(node) for node in greedy.walk() if node.children)
-        root = self._search(size._replace(price=least / 1000, leaves=greedy.leaves(), noise=0.0), greedy)
-        return root if root.leaves() <= most and self._is_exact(root) else None
-
-    @staticmethod
-    def _is_exact(root: TreeNode) -> bool:
-        return all(node.children or not node.impurity for node in root.walk())
+        root = Growth(self.splitter, self._rows).extend(min(2 * most, self._settings.max_leaves or math.inf))
+        if root.children and _is_exact(root) and self.searches:
+            least = min(self.splitter.scorer.loss(node) for node in root.walk() if node.children)
+            root = self._best(size._replace(alpha=least / 1000, leaves=root.leaves(), noise=0.0), root)
+        return root if root.leaves() <= most and _is_exact(root) else None
 
 
-def _preferences(splitter: Splitter, root: TreeNode, rows: Array) -> Iterator[Response]:
-    for node, reaching in root.route(splitter.bins.features, rows):
-        if node.children and node.count > root.count / 50:
-            caring, amounts = preferences(splitter, node, reaching)
-            yield caring, amounts[:, None]
-
-
-def _pairs_in(root: TreeNode) -> list[Pair]:
-    asked = [node.question for node in root.walk() if node.question and node.question.term.others]
-    return [Same(question.term) if isinstance(question, Same) else question.term for question in asked]
+def _is_exact(root: TreeNode) -> bool:
+    return all(node.children or not node.impurity for node in root.walk())
 
 
 def _reading_cost(axis: Axis, features: Features) -> float:
@@ -248,12 +183,5 @@ def _reading_cost(axis: Axis, features: Features) -> float:
         return 0.0
     (other, weight), *more = others
     if more or abs(weight) != 1:
-        return 1.25 + 0.5 * len(others)
+        return 1.5 + 0.5 * len(others)
     return 0.75 + (weight > 0) + 1.5 * (features[first].kind != features[other].kind)
-
-
-def _handicap(axis: Axis) -> float:
-    """What an axis gains on noise beyond a plain threshold, by having more splits to choose from."""
-    if axis.kind == "categories":
-        return max(0.6 * axis.width - 4, 0.0)
-    return 2.0 * len(axis.term.others)

@@ -1,19 +1,19 @@
 """The scorers: Gini, entropy, squared error, and the one that suits a split to its subtrees."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from operator import mul
 
 import numpy as np
 
 from treegen.arrays import Array
 from treegen.learn.trees.formulas import FormulaError
-from treegen.learn.trees.problem import Problem, Settings
+from treegen.learn.trees.problem import FEW_CLASSES, Problem, Settings
 from treegen.learn.trees.scoring import Entry, Scorer, fixed_point
 from treegen.learn.trees.tree import TreeNode
 
 _CATEGORY_ORDERS = 4
-_FEW_CLASSES = 6
 _NO_SHARES = np.empty(0)
 
 
@@ -32,7 +32,7 @@ def _moments(values: Array, weights: Array | None) -> tuple[float, float]:
 
 
 class Gini(Scorer):
-    """For classes, or buckets of `numbers`. `softness` blends the loss from errors to Brier's score."""
+    """For classes, or buckets of `numbers`. `brier_share` blends the loss from errors to Brier's score."""
 
     def __init__(
         self,
@@ -40,14 +40,14 @@ class Gini(Scorer):
         classes: int,
         weights: Array | None,
         min_leaf: int,
-        softness: float,
+        brier_share: float,
         numbers: Array | None = None,
     ) -> None:
         super().__init__(weights, classes, min_leaf)
         self.labels = labels.astype(np.min_scalar_type(classes + 1))
-        self.classes, self.softness, self.numbers = classes, softness, numbers
+        self.classes, self.brier_share, self.numbers = classes, brier_share, numbers
         self.entries.append(Entry(self.labels, self.amounts))
-        self.has_many_classes = self.channels == classes > _FEW_CLASSES
+        self.has_many_classes = self.channels == classes > FEW_CLASSES
 
     def weight(self, sums: Array) -> Array:
         weight: Array = sums[:, 0] + sums[:, 1] if self.classes == 2 else sums[:, : self.classes].sum(axis=1)
@@ -98,18 +98,19 @@ class Gini(Scorer):
         return node, total
 
     def loss(self, leaf: TreeNode) -> float:
-        wrong = 0.0 if self.softness == 1 else 1 - float(leaf.shares[int(leaf.value)])
-        return leaf.weight * ((1 - self.softness) * wrong + self.softness * leaf.impurity)
+        wrong = 0.0 if self.brier_share == 1 else 1 - float(leaf.shares[int(leaf.value)])
+        return leaf.weight * ((1 - self.brier_share) * wrong + self.brier_share * leaf.impurity)
 
     def row_losses(self, leaf: TreeNode, rows: Array) -> Array:
         if not len(rows):
             return _NO_SHARES
-        by_label: Array = self.softness * (2 * (1 - leaf.shares) - leaf.impurity)  # exactly 0 in a pure leaf
-        if self.softness < 1:
-            right = by_label[int(leaf.value)]
-            by_label += 1 - self.softness
-            by_label[int(leaf.value)] = right
-        return by_label.take(self.labels.take(rows))
+        labels = self.labels.take(rows)
+        losses: Array = leaf.shares.take(labels)
+        losses *= -2 * self.brier_share
+        losses += self.brier_share * (2 - leaf.impurity)  # Brier's score, exactly 0 in a pure leaf
+        if self.brier_share < 1:
+            np.add(losses, 1 - self.brier_share, out=losses, where=labels != int(leaf.value))
+        return losses
 
 
 def _x_log_x(counts: Array) -> Array:
@@ -119,10 +120,17 @@ def _x_log_x(counts: Array) -> Array:
 
 
 class Entropy(Gini):
+    @cached_property
+    def _x_log_x(self) -> Callable[[Array], Array]:
+        """With no weights, sums are counts of rows, and a table is quicker than a logarithm."""
+        if self.weights is not None:
+            return _x_log_x
+        return partial(_x_log_x(np.arange(len(self.labels) + 1)).take, mode="clip")
+
     def part(self, sums: Array, weight: Array, total: Array) -> Array:
-        whole = self.weight(total)
-        bits = (_x_log_x(whole) - _x_log_x(total[:, : self.classes]).sum(axis=1)) / whole
-        saved: Array = weight * bits - _x_log_x(weight) + _x_log_x(sums[:, : self.classes]).sum(axis=1)
+        whole, x_log_x = self.weight(total), self._x_log_x
+        bits = (x_log_x(whole) - x_log_x(total[:, : self.classes]).sum(axis=1)) / whole
+        saved: Array = weight * bits - x_log_x(weight) + x_log_x(sums[:, : self.classes]).sum(axis=1)
         return saved / self.unit
 
     def _both_parts(self, left: Array, weight: Array, rest: Array, total: Array) -> Array:
@@ -194,7 +202,7 @@ class Preference(SquaredError):
 
 
 def make_scorer(
-    problem: Problem, settings: Settings, softness: float = 0.0, inputs: Sequence[int] | None = None
+    problem: Problem, settings: Settings, brier_share: float = 0.0, inputs: Sequence[int] | None = None
 ) -> Scorer:
     """Weights are scaled to a mean near 1, by a power of two, which keeps their ratios exact.
 
@@ -208,8 +216,8 @@ def make_scorer(
     criterion = settings.criterion_for(problem)
     kind = Entropy if criterion in ("entropy", "gain-ratio") else Gini
     if problem.classes:
-        softness = 1.0 if settings.mixed_leaves else softness
-        return kind(problem.target, len(problem.classes), weights, min_leaf, softness)
+        brier_share = 1.0 if settings.mixed_leaves else brier_share
+        return kind(problem.target, len(problem.classes), weights, min_leaf, brier_share)
     if inputs is not None or problem.target.ndim > 1:
         return FormulaError(problem, weights, min_leaf, inputs or ())
     numbers = problem.target.astype(np.float32).astype(np.float64)

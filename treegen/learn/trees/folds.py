@@ -17,6 +17,7 @@ from treegen.tables.table import Column
 Method: TypeAlias = Literal["groups", "stretches", "stretches of each label", "copies", "rows"]
 Fold: TypeAlias = tuple[Array, Array]  # the rows to train on, and those to hold out
 
+FOLDS = 5
 _SAMPLE = 8192  # the first rows, which are enough to tell what kind of table this is
 _FEWEST_SITUATIONS = 10  # with fewer, new play will meet the very same ones
 _MOST_COPIES = 20  # the same holds for a row that turns up this often, far from its twins

@@ -31,7 +31,7 @@ _EXACT = 3e-6  # in standard deviations: what rounding to 32 bits leaves
 _ABSOLUTE = 3.0  # the weight of the absolute error beside the squared one, both in standard deviations
 _LOPSIDED = 0.6  # the median error as a share of the mean one, which is 0.85 for plain noise
 _PULL_OF_A_SLOPE = 0.7  # less than the constant's, since the slopes of related inputs say the same thing
-_STEEPEST = 3  # the slope that is hard to believe, in standard deviations of the target and the input
+_STEEPEST = 30  # the slope that is hard to believe, in standard deviations of the target and the input
 _REFITS = 4
 _ROWS_TO_FIT = 1500
 _MOST_SLOPES_TO_SCAN = 6
@@ -273,4 +273,4 @@ def is_complete(column: Column) -> bool:
 
 
 def thinned(rows: Array, most: int) -> Array:
-    return rows[:: (len(rows) - 1) // most + 1]
+    return rows[:: max(len(rows) - 1, 0) // most + 1]

@@ -37,8 +37,9 @@ from treegen.learn.trees.tree import TreeNode
 class Growth:
     """A tree that can be grown further."""
 
-    def __init__(self, splitter: Splitter, rows: Array) -> None:
-        self._splitter = splitter
+    def __init__(self, splitter: Splitter, rows: Array, least_loss: float = 0.0) -> None:
+        """A node that loses less than `least_loss` is not split, since pruning would undo that."""
+        self._splitter, self._least_loss = splitter, least_loss
         self._waiting: list[tuple[float, int, Subset, TreeNode | None]] = []
         self._arrivals = count()
         subset = splitter.subset(rows)
@@ -76,10 +77,10 @@ class Growth:
                 self._queue(subset, parent)
 
     def _queue(self, subset: Subset, parent: TreeNode | None) -> None:
-        if subset.split is None:
+        scorer = self._splitter.scorer
+        if subset.split is None or (self._least_loss and scorer.loss(subset.node) < self._least_loss):
             self._settled_rows += len(subset.rows)
             return
-        scorer = self._splitter.scorer
         gain = subset.split.gain if subset.split.gain > TIE * scorer.scale(subset.node) else 0.0
         # At 32 bits, gains that differ only by rounding are equal, and the earlier node goes first.
         fraction, exponent = math.frexp(gain)

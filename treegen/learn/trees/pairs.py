@@ -15,6 +15,7 @@ import numpy as np
 
 from treegen.arrays import Array
 from treegen.learn.trees.binning import Axis, number_axis, same_axis
+from treegen.learn.trees.formulas import is_complete, thinned
 from treegen.learn.trees.linear import MOST_TERMS, as_matrix, forward_selection, product, quantities
 from treegen.learn.trees.problem import Problem
 from treegen.learn.trees.questions import Features, Same, Term
@@ -44,7 +45,7 @@ class _SumDraft(NamedTuple):
     wanted: Array
 
 
-class Pairs:
+class PairFinder:
     def __init__(self, problem: Problem, axes: list[Axis], rough: TreeNode) -> None:
         """Of very many features, those that a rough tree uses come first."""
         self._problem = problem
@@ -55,6 +56,7 @@ class Pairs:
         numeric = [axis.term.feature for axis in axes if axis.kind != "cuts" and axis.term.feature in amounts]
         self._numeric = sorted(numeric[:_MOST_FEATURES])
         self._numbers = as_matrix(features, self._numeric, problem.size)
+        self._is_complete = [is_complete(features[at]) for at in self._numeric]
         self._equalities = list(_equalities(problem, axes))[:_MOST_EQUALITIES]
         same = np.array([each.holds(features, slice(None)) for each in self._equalities])
         self._same = np.ascontiguousarray(same.reshape(-1, problem.size).T)
@@ -94,11 +96,11 @@ class Pairs:
                 for gain, columns, line in (
                     _sums(spread, follows) if len(rows) >= _FEWEST_ROWS_FOR_A_SUM else ()
                 ):
-                    drafts.append(_SumDraft(gain * step, columns, rows, _signed(given[:, line])))
+                    drafts.append(_SumDraft(gain * step, sorted(columns), rows, _signed(given[:, line])))
             for pair, score in scored:
                 worth[pair] += round(score * step)
         drafts.sort(key=lambda draft: -draft.worth)
-        sums = [term for draft in drafts[:_MOST_SUMS] if (term := self._weighted(draft))]
+        sums = [term for draft in drafts[:_MOST_SUMS] if (term := self._weighted(*draft[1:]))]
         return list(dict.fromkeys([*(pair for pair, _ in worth.most_common(_MOST_PAIRS)), *sums]))
 
     def _combined(self, spread: Array, follows: Array) -> Iterator[tuple[Pair, float]]:
@@ -116,12 +118,25 @@ class Pairs:
                 first, second = divmod(at, len(self._numeric))
                 yield Term(self._numeric[first], ((self._numeric[second], sign),)), score
 
-    def _weighted(self, draft: _SumDraft) -> Term | None:
-        columns = sorted(draft.columns)
-        weights = sum_weights(self._numbers[draft.rows[:, None], columns], draft.wanted)
+    def best_sum(self, rows: Array, wanted: Array) -> Term | None:
+        """The one that best follows the sign of `wanted`. It reads only inputs that have no gaps."""
+        rows, wanted = thinned(rows, _ROWS_AT_A_NODE), thinned(wanted, _ROWS_AT_A_NODE)
+        if len(rows) < _FEWEST_ROWS_FOR_A_SUM or not wanted.min() < 0 < wanted.max() or not self._numeric[1:]:
+            return None
+        numbers = self._numbers.take(rows, axis=0)
+        numbers -= numbers.mean(axis=0)
+        numbers *= self._is_complete
+        spread, follows = product(numbers, numbers.copy()), product(np.sign(wanted)[:, None], numbers)
+        columns = [column for column, _ in islice(forward_selection(spread, follows[0]), 2 * MOST_TERMS)]
+        return self._weighted(sorted(columns), rows, wanted) if columns[1:] else None
+
+    def _weighted(self, columns: list[int], rows: Array, wanted: Array) -> Term | None:
+        weights = sum_weights(self._numbers[rows[:, None], columns], wanted)
         if weights is None:
             return None
-        parts = [(self._numeric[at], weight) for at, weight in zip(columns, weights.tolist(), strict=True)]
+        parts = [
+            (self._numeric[at], each) for at, each in zip(columns, weights.tolist(), strict=True) if each
+        ]
         first = next(part for part in parts if abs(part[1]) == 1)
         return Term(first[0], tuple((at, weight * first[1]) for at, weight in parts if at != first[0]))
 
@@ -133,6 +148,11 @@ class Pairs:
             scores = np.square(product(wanted, same)).sum(axis=0) / spread
             for at, score in _best(scores, _chance(len(spread), wanted.shape[1])):
                 yield self._equalities[at], score
+
+
+def pairs_in(root: TreeNode) -> list[Pair]:
+    asked = [node.question for node in root.walk() if node.question and node.question.term.others]
+    return [Same(question.term) if isinstance(question, Same) else question.term for question in asked]
 
 
 def pair_axis(features: Features, pair: Pair) -> Axis:

@@ -16,7 +16,7 @@ import numpy as np
 from treegen.arrays import Array
 from treegen.learn.trees.questions import All, Features, Switch, YesOrNo
 from treegen.learn.trees.splitter import Splitter
-from treegen.learn.trees.tidying import recounted, settled
+from treegen.learn.trees.tidying import refitted, settled
 from treegen.learn.trees.tree import TreeNode
 
 _LEAVES = range(5, 97)
@@ -45,7 +45,7 @@ def as_priorities(splitter: Splitter, root: TreeNode, labels: Array) -> TreeNode
     for questions, leaf in reversed(rules[:-1]):
         chain, rest = root.as_leaf(), chain
         chain.question, chain.children = All(questions) if questions[1:] else questions[0], (leaf, rest)
-    chain = recounted(splitter, chain, rows)
+    chain = refitted(splitter, chain, rows)
     # In noise, each further leaf of the tree is expected to have put a row right by luck.
     loss = _loss(splitter, root)
     return chain if _loss(splitter, chain) <= loss + min(leaves - len(rules), loss / 10) else root

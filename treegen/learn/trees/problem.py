@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from treegen.arrays import Array
 from treegen.learn.trees.tree import FittedTree
@@ -14,6 +14,7 @@ Algorithm: TypeAlias = Literal["auto", "id3", "c45", "cart"]
 Criterion: TypeAlias = Literal["gini", "entropy", "gain-ratio", "mse"]
 Progress: TypeAlias = Callable[[str, float], None]  # told a stage, and the share of it that is done
 
+FEW_CLASSES = 6
 _USUAL_CRITERION: dict[Algorithm, Criterion] = {"id3": "entropy", "c45": "gain-ratio"}
 
 
@@ -25,7 +26,7 @@ class Problem:
     target: Array  # positions in `classes`, or else finite numbers: one for each row, or a line
     classes: tuple[str, ...] = ()  # sorted, since a tie goes to the last
     weights: Array | None = None  # finite and not negative, with some above 0
-    groups: Array | None = None  # integers; the rows of a group are held out together
+    groups: Array | None = None  # integers from 0; the rows of a group are held out together
     arguments: tuple[Column, ...] = ()  # of the actions; unknown where a row has none
     takes: tuple[tuple[int, ...], ...] = ()  # for each class, positions in `arguments`
 
@@ -45,6 +46,24 @@ class Problem:
         )
 
 
+class Size(NamedTuple):
+    """What cross-validation found."""
+
+    alpha: float  # the loss that a leaf must save
+    leaves: float  # that greedy trees have when they are pruned at that alpha
+    noise: float  # the least held-out loss for each row
+    baseline: float  # the same for a single leaf
+    exact_leaves: int  # the most that a tree which gets every row right may have, and be preferred
+
+
+class Tuning(NamedTuple):
+    """The hyperparameters of `auto`."""
+
+    size: Size
+    has_pairs: bool
+    inputs: list[int] | None  # those that formulas may read
+
+
 @dataclass(frozen=True)
 class Settings:
     algorithm: Algorithm = "auto"
@@ -59,8 +78,13 @@ class Settings:
     pairs: bool = True  # whether a test may read several inputs
     effort: float = 1.0  # the share of the usual work that `auto` spends
     start: FittedTree | None = None  # from like rows: `auto` also tries its questions
+    tuning: Tuning | None = None  # from like rows: `auto` need not cross-validate again
 
     def criterion_for(self, problem: Problem) -> Criterion:
         if not problem.classes and self.label_bins is None:
             return "mse"
-        return self.criterion or _USUAL_CRITERION.get(self.algorithm, "gini")
+        # Gini splits one class off at a time, where entropy halves them, and so has more rows for each test.
+        has_many_classes = self.algorithm == "auto" and len(problem.classes) > FEW_CLASSES
+        return self.criterion or _USUAL_CRITERION.get(
+            self.algorithm, "entropy" if has_many_classes else "gini"
+        )

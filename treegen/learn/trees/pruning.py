@@ -40,14 +40,14 @@ def _most_errors(rows: int, errors: float) -> float:
     return rows * (rate + z * z / rows / 2 + margin) / (1 + z * z / rows)
 
 
-def leaves_by_price(root: TreeNode, scorer: Scorer, prices: Array) -> Array:
-    """Cost-complexity pruning at each price for a leaf: [node, price] says if it is then a leaf.
+def leaves_by_alpha(root: TreeNode, scorer: Scorer, alphas: Array) -> Array:
+    """Cost-complexity pruning at each alpha for a leaf: [node, alpha] says if it is then a leaf.
 
     The nodes are in the order of `walk`.
     """
     nodes = list(root.walk())
     line = {node: at for at, node in enumerate(nodes)}
-    costs = np.array([scorer.loss(node) for node in nodes])[:, None] + prices
+    costs = np.array([scorer.loss(node) for node in nodes])[:, None] + alphas
     stops = np.ones(costs.shape, np.bool_)
     parents = np.zeros(len(nodes), np.intp)
     levels = [np.zeros(1, np.intp)]
@@ -67,8 +67,8 @@ def leaves_by_price(root: TreeNode, scorer: Scorer, prices: Array) -> Array:
     return reached & stops
 
 
-def prune_at_price(root: TreeNode, scorer: Scorer, price: float) -> None:
-    is_leaf = leaves_by_price(root, scorer, np.array([price]))[:, 0]
+def prune_at_alpha(root: TreeNode, scorer: Scorer, alpha: float) -> None:
+    is_leaf = leaves_by_alpha(root, scorer, np.array([alpha]))[:, 0]
     for node, stops in zip(list(root.walk()), is_leaf.tolist(), strict=True):
         if stops:
             node.make_leaf()

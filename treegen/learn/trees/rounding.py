@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import heapq
 import math
+from collections.abc import Iterator
 from itertools import chain, count
 
 import numpy as np
@@ -12,7 +13,7 @@ from treegen.arrays import Array
 from treegen.ir import Comparison
 from treegen.learn.trees.linear import is_flag, round_numbers, roundest
 from treegen.learn.trees.moves import subtree_losses
-from treegen.learn.trees.questions import Cut, Term, divide
+from treegen.learn.trees.questions import Cut, Features, Term, divide
 from treegen.learn.trees.splits import cut_between
 from treegen.learn.trees.splitter import Splitter
 from treegen.learn.trees.tree import TreeNode
@@ -23,7 +24,7 @@ _BLURRING_NOISE, _MANY_PLACES = 0.1, 20
 _OPS: tuple[Comparison, ...] = ("<", "<=")
 
 
-def round_thresholds(splitter: Splitter, root: TreeNode, rows: Array) -> None:
+def round_thresholds(splitter: Splitter, root: TreeNode, rows: Array, may_move_rows: bool) -> None:
     """Nodes with more rows go first, and later ones prefer a threshold that is already in use."""
     features, fixed = splitter.bins.features, splitter.settings.cuts or {}
     used: dict[Term, list[float]] = {}
@@ -43,9 +44,10 @@ def round_thresholds(splitter: Splitter, root: TreeNode, rows: Array) -> None:
                 node.question = Cut(cut.term, "!=", 1, True) if cut.or_unknown else Cut(cut.term, "==", 0)
             elif cut.term.feature not in fixed and column.kind != "bool":
                 taken = used.setdefault(cut.term, [])
-                node.question = rounded = _roundest(splitter, node, cut, rows, taken, may_move_rows=True)
-                if not _big_enough(splitter, node, rows):
-                    node.question = rounded = _roundest(splitter, node, cut, rows, taken, may_move_rows=False)
+                if may_move_rows:
+                    node.question = rounded = _roundest(splitter, node, cut, rows, taken)
+                if not (may_move_rows and _big_enough(splitter, node, rows)):
+                    node.question = rounded = _roundest_in_gap(features, cut, rows, taken)
                 if rounded.value not in taken:
                     taken.append(rounded.value)
         for child, reaching in zip(node.children, divide(node.question, features, rows), strict=True):
@@ -94,35 +96,52 @@ class _Evidence:
         return allowed
 
 
-def _roundest(
-    splitter: Splitter, node: TreeNode, cut: Cut, rows: Array, used: list[float], may_move_rows: bool
-) -> Cut:
+def _roundest(splitter: Splitter, node: TreeNode, cut: Cut, rows: Array, used: list[float]) -> Cut:
     features = splitter.bins.features
     values = cut.term.values(features, rows).astype(np.float64)
     order = _nearest(values, cut.value)
     values, rows = values[order], rows[order]
     places = np.flatnonzero(values[:-1] < values[1:]) + 1
+    if not len(places):
+        return cut
 
     def place(each: Cut) -> int:
         return int(values.searchsorted(each.value, "right" if each.op == "<=" else "left"))
 
-    if not may_move_rows:
-        places = places[places == place(cut)]
-    if not len(places):
-        return cut
     first, second = (subtree_losses(splitter, child, rows) for child in node.children)
     evidence = _Evidence(first, second, places, place(cut))
     low, high = values[evidence.best - 1 : evidence.best + 1].tolist()
-    exact = cut_between(features, cut.term, low, high, cut.or_unknown)
-    gap = high - low if high - low < math.inf else 0.0
-    for numbers in chain([used], round_numbers(exact.value, gap, whole=not cut.term.is_float(features))):
-        nearest = sorted(filter(math.isfinite, numbers), key=lambda number: abs(number - exact.value))[:2]
-        candidates = [Cut(cut.term, op, number, cut.or_unknown) for op in _OPS for number in nearest]
+    for candidates in _candidates(features, cut, low, high, used):
         reached = np.array([place(each) for each in candidates], np.intp)
-        allowed = evidence.allows(reached, is_zero=numbers == [0]) if may_move_rows else reached == places[0]
+        allowed = evidence.allows(reached, is_zero=not any(each.value for each in candidates))
         if allowed.any():
             return candidates[np.where(allowed, np.abs(reached - evidence.best), len(rows)).argmin()]
-    return exact
+    return cut_between(features, cut.term, low, high, cut.or_unknown)
+
+
+def _roundest_in_gap(features: Features, cut: Cut, rows: Array, used: list[float]) -> Cut:
+    """One that sends every row the same way."""
+    values = cut.term.values(features, rows).astype(np.float64)
+    is_first = values <= cut.value if cut.op == "<=" else values < cut.value
+    below, above = values[is_first], values[~is_first & (values == values)]
+    if not (len(below) and len(above)):
+        return cut
+    low, high = float(below.max()), float(above.min())
+    for each in chain.from_iterable(_candidates(features, cut, low, high, used)):
+        if low <= each.value < high if each.op == "<=" else low < each.value <= high:
+            return each
+    return cut
+
+
+def _candidates(
+    features: Features, cut: Cut, low: float, high: float, used: list[float]
+) -> Iterator[list[Cut]]:
+    """Cuts near the gap between two values: at numbers that are in use, and then at ever less round ones."""
+    middle = cut_between(features, cut.term, low, high, cut.or_unknown).value
+    gap = high - low if high - low < math.inf else 0.0
+    for numbers in chain([used], round_numbers(middle, gap, whole=not cut.term.is_float(features))):
+        nearest = sorted(filter(math.isfinite, numbers), key=lambda number: abs(number - middle))[:2]
+        yield [Cut(cut.term, op, number, cut.or_unknown) for op in _OPS for number in nearest]
 
 
 def _nearest(values: Array, threshold: float) -> Array:

@@ -49,10 +49,10 @@ class NodeScan:
 
 class Splitter:
     def __init__(
-        self, bins: Bins, scorer: Scorer, settings: Settings, handicaps: Array | None = None
+        self, bins: Bins, scorer: Scorer, settings: Settings, penalties: Array | None = None
     ) -> None:
-        """An axis must beat the others by its handicap, in units of a node's impurity for each row."""
-        self.bins, self.scorer, self.settings, self.handicaps = bins, scorer, settings, handicaps
+        """An axis must beat the others by its penalty, in units of a node's impurity for each row."""
+        self.bins, self.scorer, self.settings, self.penalties = bins, scorer, settings, penalties
         self.by_ratio = settings.criterion == "gain-ratio" or (settings.algorithm, settings.criterion) == (
             "c45",
             None,
@@ -152,16 +152,16 @@ class Splitter:
         return [self._coarse if none else some for none, some in zip(stuck, axes, strict=True)]
 
     def merits(self, found: NodeScan) -> Array:
-        """Gains less handicaps, and minus infinity where there is no split."""
+        """Gains less penalties, and minus infinity where there is no split."""
         node = found.subset.node
-        fees = 0.0 if self.handicaps is None else self.handicaps * (node.impurity * node.weight / node.count)
+        fees = 0.0 if self.penalties is None else self.penalties * (node.impurity * node.weight / node.count)
         return np.where(found.gains < 0, -np.inf, found.gains - fees)
 
     def _by_gain(self, found: NodeScan) -> Split | None:
-        merits = found.gains if self.handicaps is None else self.merits(found)
+        merits = found.gains if self.penalties is None else self.merits(found)
         best = float(merits[merits.argmax()])
         least = best - found.tolerance
-        axis = int((merits >= (max(least, 0.0) if self.handicaps is None else least)).argmax())
+        axis = int((merits >= (max(least, 0.0) if self.penalties is None else least)).argmax())
         return found.split(axis) if found.gains[axis] >= 0 else None
 
     def _by_ratio(self, found: NodeScan) -> Split | None:

@@ -16,7 +16,7 @@ from treegen.learn.trees.tree import TreeNode
 _MOST_MEMBERS = 32
 
 
-def recounted(splitter: Splitter, root: TreeNode, rows: Array) -> TreeNode:
+def refitted(splitter: Splitter, root: TreeNode, rows: Array) -> TreeNode:
     """The same questions with fresh figures, less those that send every row one way."""
     top, _ = splitter.scorer.measure(rows)
     pending = [(top, root, rows)]
