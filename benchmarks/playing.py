@@ -11,21 +11,11 @@ import numpy as np
 from gymnasium.envs.box2d.lunar_lander import heuristic
 
 import treegen
+from benchmarks.guard import recorded
 from benchmarks.measure import Row, fresh_seed
 
 Player = Callable[[Any], Any]
 LANDER = ["x", "y", "vx", "vy", "angle", "spin", "left_leg", "right_leg"]
-GUARD = """brain Guard
-input health: float
-input distance: float
-action attack, flee, patrol, throw
-decide:
-    if health < 25 or (current == flee and health < 50): flee
-    if distance < 10:
-        if since(throw) > 2.95: throw
-        attack
-    patrol
-"""
 
 
 def _swing_up(observation: Any) -> Any:
@@ -73,26 +63,11 @@ def _recorded(title: str, env: Any, expert: Player, leaves: int | None, episodes
 
 
 def _guard() -> Row:
-    random, guard = np.random.default_rng(fresh_seed()), treegen.parse(GUARD)
-
-    def log(runs: int) -> dict[str, Any]:
-        walks = random.normal(0, 0.04, (2, runs, 400)).cumsum(axis=2) + random.random((2, runs, 1))
-        health, distance = np.abs(walks % 2 - 1).reshape(2, -1) * [[100], [25]]
-        table = {
-            "health": health,
-            "distance": distance,
-            "_run": np.arange(runs).repeat(400),
-            "_dt": health * 0 + 0.1,
-        }
-        return table | {"action": guard.predict(table)}
-
-    taught, fresh = log(20), log(100)
+    taught, fresh = recorded(fresh_seed(), runs=20), recorded(fresh_seed(), runs=100)
     start = time.perf_counter()
-    brain = treegen.train(taught, "action", memory=True)
+    brain = treegen.train(taught, "act", memory=True)
     seconds = time.perf_counter() - start
-    note = (
-        f"{brain.leaves} leaves; {np.mean(brain.predict(fresh) == fresh['action']):.2%} agreement in replay"
-    )
+    note = f"{brain.leaves} leaves; {np.mean(brain.predict(fresh) == fresh['act']):.2%} agreement in replay"
     return Row("train --memory, a guard with hysteresis and a cooldown", seconds, note=note)
 
 

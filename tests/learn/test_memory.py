@@ -4,42 +4,11 @@ import numpy as np
 import pytest
 
 import treegen
+from benchmarks.guard import GUARD, recorded
+from treegen.api.recording import recorded_memories
 from treegen.batch import replay
 from treegen.learn.timelines import Timeline
 from treegen.tables import read_table
-
-GUARD = treegen.parse("""brain Guard
-input health: float
-input distance: float
-action attack, flee, patrol, throw
-decide:
-    if health < 25 or (current == flee and health < 50): flee
-    if distance < 10:
-        if since(throw) > 2.95: throw
-        attack
-    patrol
-""")
-
-
-def recorded(seed, runs=10, steps=400, noise=0.0):
-    random = np.random.default_rng(seed)
-    walks = (random.normal(size=(2, runs, steps)) * 0.04).cumsum(axis=2) + random.random((2, runs, 1))
-    health, distance = np.abs(walks % 2 - 1).reshape(2, -1) * [[100], [25]]
-    log = {
-        "health": health,
-        "distance": distance,
-        "_run": np.arange(runs).repeat(steps),
-        "_dt": np.full(runs * steps, 0.1),
-    }
-    act = GUARD.predict(log)
-    return (
-        log
-        | {"act": act}
-        | {
-            name: log[name] + random.normal(size=len(act)) * noise * top
-            for name, top in (("health", 100), ("distance", 25))
-        }
-    )
 
 
 def agreement(brain, log):
@@ -82,14 +51,28 @@ def test_noisy_sensors_do_not_teach_it_to_repeat_itself():
 def test_the_columns_are_what_a_brain_would_remember(word):
     random = np.random.default_rng(0)
     log = {"x": random.random(300) < 0.2, "_run": random.integers(0, 4, 300), "_dt": random.random(300)}
+    saved = ['{"current": "b", "elapsed": 2, "since_a": 7, "since_b": 0}', '{"since_a": null}', "{}"]
+    log["_memory"] = [""] * 300
+    for at, row in enumerate((0, 50, 100, 150, 200)):
+        log["_memory"][row] = saved[at % 3]
     told = treegen.parse(
         "brain B\ninput x: bool\naction a(t: float), b(t: float)\n"
         f"decide:\n    if x: b(t: {word})\n    a(t: {word})"
     ).ir
     table = read_table(log)
-    wanted = replay(told, {"x": log["x"] * 1.0}, 300, table.runs, table.dt).arguments["t"]
-    columns = Timeline(table, np.arange(300), ("a", "b")).columns(log["x"].astype(int))
+    memories = recorded_memories(table)
+    wanted = replay(told, {"x": log["x"] * 1.0}, 300, table.runs, table.dt, memories=memories).arguments["t"]
+    columns = Timeline(table, np.arange(300), ("a", "b"), memories).columns(log["x"].astype(int))
     assert {each.name: each.values for each in columns}[word] == pytest.approx(wanted, rel=1e-6)
+
+
+def test_a_memory_in_every_row_does_not_hand_the_replay_the_recorded_actions():
+    act = np.random.default_rng(0).choice(["a", "b"], 60).repeat(20)
+    log = {"x": np.random.default_rng(1).random(1200), "_run": np.arange(6).repeat(200), "act": act}
+    log["_memory"] = [f'{{"current": "{each}"}}' for each in np.roll(act, 1)]
+    with pytest.warns(UserWarning):
+        brain = treegen.train(log, "act", memory=True, report=True, algorithm="cart", max_leaves=4)
+    assert brain.report["held_out"]["scores"]["accuracy"] < 0.75
 
 
 def test_a_policy_has_its_own_memory():

@@ -90,6 +90,13 @@ def test_memory_follows_the_recorded_play(train, guard):
     assert "flee" not in result.text
 
 
+def test_memory_starts_from_the_recorded_one(train, guard):
+    guard.write_text(GUARD.replace("if hurt: flee", "if current == attack: flee"))
+    columns = {"ammo": [1, 0] * 5, "act": ["flee", "hide"] * 5, "_run": np.arange(10) // 2, "_dt": [0.1] * 10}
+    result = train(columns | {"_memory": ['{"current": "attack"}', ""] * 5}, *TREE)
+    assert "Read 5 rows" in result.stderr
+
+
 def test_a_tree_that_is_not_included_yet_is_said_to_be_unused(train, play, guard):
     guard.write_text(GUARD.replace('include "npc.tgen"', "tree combat: attack"))
     assert 'include "npc.tgen"' in train(play, *TREE, "--to", "python", status=1).stderr

@@ -11,7 +11,7 @@ from treegen import ir
 from treegen.api import training_files as files
 from treegen.api.brain import Brain
 from treegen.api.prediction import action_labels, warn
-from treegen.api.recording import bind_recording
+from treegen.api.recording import bind_recording, recorded_memories
 from treegen.api.training_files import Destination
 from treegen.arrays import Array
 from treegen.diagnostics import Diagnostic, Span, error
@@ -151,11 +151,13 @@ def run(
     files.check_destination(destination, inputs)
     earlier = files.earlier_brain(output)
     declared = schema and schema.brain
+    table = _with_params(read_play(source, options, read_options, declared), declared)
     learned = learn_brain(
-        _with_params(read_play(source, options, read_options, declared), declared),
+        table,
         options,
         schema=declared,
         earlier=earlier,
+        memories=recorded_memories(table) if options.memory or options.tree else None,
         file_stem=output.stem if output else None,
         reporting=reporting,
         progress=progress,

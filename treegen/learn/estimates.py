@@ -127,6 +127,7 @@ def memory_would_give(table: Table, setup: Setup, options: Options) -> tuple[flo
     timed = with_memory(
         replace(setup, problem=setup.problem.take(np.arange(len(rows)))),
         table.take(np.arange(rows[-1] + 1)),
+        {},
         rows,
     )
     timed = replace(timed, problem=replace(timed.problem, arguments=(), takes=()))

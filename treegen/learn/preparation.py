@@ -17,7 +17,7 @@ from treegen.learn.declarations import as_members, declare_actions, declare_inpu
 from treegen.learn.deriving import with_derived
 from treegen.learn.evaluation import recorded_outcomes
 from treegen.learn.options import Options
-from treegen.learn.timelines import Timeline
+from treegen.learn.timelines import Memories, Timeline
 from treegen.learn.trees import FittedTree, Problem, to_block
 from treegen.learn.weights import balanced, row_groups, row_weights
 from treegen.tables import Column, Table
@@ -62,14 +62,16 @@ class Setup:
         return ir.numbered(replace(self.brain, trees=(ir.Tree(ir.DECIDE, block),)))
 
 
-def prepare(whole: Table, options: Options, schema: ir.Brain | None, earlier: ir.Brain | None) -> Setup:
+def prepare(
+    whole: Table, options: Options, schema: ir.Brain | None, earlier: ir.Brain | None, memories: Memories
+) -> Setup:
     """`earlier` is the brain that the output file holds now."""
     target = whole.column(options.target).name
     table, reached = whole, np.ones(whole.size, np.bool_)
     no_actions = arguments.has_no_action_column(whole, options, schema)
     if schema is not None and options.tree is not None:
         reached = schemas.rows_reaching(
-            schema, options.tree, whole, None if no_actions else target, options.seed
+            schema, options.tree, whole, memories, None if no_actions else target, options.seed
         )
         table = whole.take(reached)
     table = table.labelled(target)
@@ -132,14 +134,14 @@ def prepare(whole: Table, options: Options, schema: ir.Brain | None, earlier: ir
         return setup
     if task.task == "regress":
         raise error("--memory is for a column of actions", Span(table.name))
-    return with_memory(setup, whole, np.flatnonzero(reached & ~whole.column(target).unknown))
+    return with_memory(setup, whole, memories, np.flatnonzero(reached & ~whole.column(target).unknown))
 
 
-def with_memory(setup: Setup, whole: Table, rows: Array) -> Setup:
+def with_memory(setup: Setup, whole: Table, memories: Memories, rows: Array) -> Setup:
     """With the memory that the recorded actions left. `rows` are where the setup's own lie in the table."""
     brain = setup.brain
     recorded = recorded_outcomes(brain, whole, whole.column(setup.target))
-    timeline = Timeline(whole, rows, tuple(brain.action_named))
+    timeline = Timeline(whole, rows, tuple(brain.action_named), memories)
     columns = timeline.columns(
         np.where(recorded.known & (recorded.values < len(brain.actions)), recorded.values, -1)
     )

@@ -11,6 +11,7 @@ from treegen.batch import replay
 from treegen.diagnostics import Diagnostic, Span, did_you_mean, error, listing
 from treegen.learn.evaluation import Recorded, recorded_outcomes
 from treegen.learn.names import unused_name
+from treegen.learn.timelines import Memories
 from treegen.tables import Column, Table, bind
 from treegen.tables.table import Kind
 
@@ -51,7 +52,9 @@ def with_tree(brain: ir.Brain, name: str, body: ir.Block) -> ir.Brain:
     return ir.numbered(replace(brain, trees=trees))
 
 
-def rows_reaching(schema: ir.Brain, tree: str, table: Table, target: str | None, seed: int) -> Array:
+def rows_reaching(
+    schema: ir.Brain, tree: str, table: Table, memories: Memories, target: str | None, seed: int
+) -> Array:
     """Which rows come to a tree when the hand-written rules around it are replayed.
 
     The tree is not learned yet, so a stand-in gives each row's recorded result. That keeps `current` and the
@@ -80,7 +83,7 @@ def rows_reaching(schema: ir.Brain, tree: str, table: Table, target: str | None,
         if statement is brain.tree_named[tree].body[0]:
             reached[rows] = True
 
-    replay(brain, columns, table.size, table.runs, table.dt, seed, visit)
+    replay(brain, columns, table.size, table.runs, table.dt, seed, visit, memories)
     if not (reached & recorded.known).any():
         hint = "the rules before it decide every row, or nothing calls it"
         raise error(f"no row reaches tree '{tree}'", Span(table.name), hint)

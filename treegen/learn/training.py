@@ -18,6 +18,7 @@ from treegen.learn.names import type_name
 from treegen.learn.options import Options
 from treegen.learn.preparation import Setup, prepare, purpose
 from treegen.learn.report import Report, make_report
+from treegen.learn.timelines import Memories
 from treegen.learn.trees import FittedTree, Progress, SplitTrace
 from treegen.learn.workers import Workers
 from treegen.tables import ReadOptions, Table, read_table
@@ -54,13 +55,14 @@ def learn_brain(
     *,
     schema: ir.Brain | None = None,
     earlier: ir.Brain | None = None,
+    memories: Memories | None = None,
     file_stem: str | None = None,
     reporting: bool = False,
     progress: Progress | None = None,
     workers: Workers | None = None,
 ) -> Learned:
     """`earlier` is the brain that the output file holds now, and `file_stem` that file's name."""
-    setup = prepare(table, options, schema, earlier)
+    setup = prepare(table, options, schema, earlier, memories or {})
     options = tuned(setup, options, progress)
     steps: list[SplitTrace] = []
     estimate = Estimate(setup, options, workers) if reporting and options.folds != 0 else None
