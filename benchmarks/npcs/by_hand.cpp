@@ -1,4 +1,4 @@
-// Races the generated header against the sentry as a programmer would write it, and a learned tree against
+// Races the generated headers against the NPCs as a programmer would write them, and a learned tree against
 // m2cgen's C. Prints each side's seconds for a decision.
 #include <algorithm>
 #include <chrono>
@@ -8,6 +8,8 @@
 #include <fstream>
 #include <vector>
 
+#include "archer.hpp"
+#include "medic.hpp"
 #include "npc.hpp"
 #include "peer.c"
 #include "sentry.hpp"
@@ -47,6 +49,29 @@ struct Sentry
     }
 };
 
+constexpr int ITEMS = 32;
+
+int nearest_hurt(treegen::medic::List<treegen::medic::Unit> allies, float heal_below)
+{
+    int target = 0;
+    float nearest = INFINITY;
+    for (int at = 0; at < allies.size; at++)
+        if (allies[at].hp < heal_below && allies[at].distance < nearest) target = allies[at].id, nearest = allies[at].distance;
+    return target;
+}
+
+int greatest_threat(treegen::archer::List<treegen::archer::Unit> foes)
+{
+    int target = 0;
+    float highest = -INFINITY;
+    for (int at = 0; at < foes.size; at++)
+    {
+        float score = foes[at].hp / (1 + foes[at].distance);
+        if (score > highest) target = foes[at].id, highest = score;
+    }
+    return target;
+}
+
 std::vector<float> floats(const char* name)
 {
     std::ifstream file(name, std::ios::binary | std::ios::ate);
@@ -77,6 +102,7 @@ template <class Ours, class Theirs> void race(std::size_t rows, int rounds, Ours
 treegen::sentry::Memory memory;
 treegen::sentry::Params params;
 Sentry sentry;
+int items = ITEMS; // and so that no loop's length is known
 
 int main(int, char** arguments)
 {
@@ -91,6 +117,21 @@ int main(int, char** arguments)
     race(inputs.size(), std::atoi(arguments[3]),
         [&](std::size_t row) { return decide(inputs[row], params, memory, timeline[6 * row + 5]).action; },
         [&](std::size_t row) { return sentry.decide(senses[row], timeline[6 * row + 5]); });
+
+    std::vector<float> lists = floats(arguments[4]);
+    std::vector<treegen::medic::Unit> allies;
+    std::vector<treegen::archer::Unit> foes;
+    for (float* unit = lists.data(); unit < lists.data() + lists.size(); unit += 3)
+    {
+        allies.push_back({ int(unit[0]), unit[1], unit[2] });
+        foes.push_back({ int(unit[0]), unit[1], unit[2] });
+    }
+    race(allies.size() / ITEMS, std::atoi(arguments[3]),
+        [&](std::size_t row) { return treegen::medic::decide({ { &allies[ITEMS * row], items } }).target; },
+        [&](std::size_t row) { return nearest_hurt({ &allies[ITEMS * row], items }, 0.6f); });
+    race(foes.size() / ITEMS, std::atoi(arguments[3]),
+        [&](std::size_t row) { return treegen::archer::decide({ { &foes[ITEMS * row], items } }).target; },
+        [&](std::size_t row) { return greatest_threat({ &foes[ITEMS * row], items }); });
 
     std::vector<treegen::npc::Inputs> learned(table.size() / INPUTS);
     std::memcpy(static_cast<void*>(learned.data()), table.data(), table.size() * 4);

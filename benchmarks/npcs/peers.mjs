@@ -1,27 +1,9 @@
 // Races the generated modules against m2cgen's JavaScript and, where it is installed, mistreevous.
-import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import * as npc from "./npc.mjs";
 import { score } from "./peer.mjs";
+import { race, rowsOf } from "./race.mjs";
 import * as sentry from "./sentry.mjs";
-
-function rowsOf(file, width) {
-  const numbers = new Float32Array(new Uint8Array(readFileSync(new URL(file, import.meta.url))).buffer);
-  return Array.from({ length: numbers.length / width }, (_, row) => [...numbers.subarray(row * width, (row + 1) * width)]);
-}
-
-function race(count, ...sides) {
-  const best = [Infinity, Infinity], results = [[], []];
-  for (let round = 0; round < +process.argv[2]; round++) {
-    sides.forEach((side, index) => {
-      const start = performance.now();
-      side(results[index]);
-      best[index] = Math.min(best[index], (performance.now() - start) / 1000 / count);
-    });
-  }
-  if (results[0].filter((result, row) => result !== results[1][row]).length > count / 1000) throw new Error("the sides disagree");
-  console.log(best.join(" "));
-}
 
 const table = rowsOf("table", 12);
 const named = table.map(([x0, x1, x2, x3, x4, x5, x6, x7, x8, x9, x10, x11]) => ({ x0, x1, x2, x3, x4, x5, x6, x7, x8, x9, x10, x11 }));

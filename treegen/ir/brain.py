@@ -227,11 +227,6 @@ class Brain:
         return frozenset(read.name for read in self.reads if isinstance(read, Ref))
 
     @cached_property
-    def timed_actions(self) -> tuple[str, ...]:
-        """The actions whose `since` the trees read, in declared order."""
-        return tuple(action.name for action in self.actions if Timer(action.name) in self.reads)
-
-    @cached_property
     def keeps(self) -> bool:
         return any(isinstance(rule, Keep) for rule in self.rules)
 

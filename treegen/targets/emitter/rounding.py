@@ -43,7 +43,7 @@ class LateRounding(Emitter, ABC):
             self.is_obscure = True
             exact_op, edge = unrounded_test(op, bound)
             return code.comparison(value, exact_op, self.constant(core.Constant(edge, core.DOUBLE)))
-        is_named = isinstance(left.operand if isinstance(left, core.Round) else left, core.Load)
+        is_named = isinstance(left.operand if isinstance(left, core.Round) else left, core.Load | core.Field)
         if not (is_named and isinstance(right, core.Load) and right.type is ir.FLOAT) or _is_raw(right.slot):
             return None
         # Rounding keeps order, so one of the two answers is sure without it.

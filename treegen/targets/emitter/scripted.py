@@ -15,6 +15,8 @@ from treegen.targets.emitter.sharing import FRAME
 from treegen.targets.identifiers import Scope, as_written
 from treegen.targets.layout import INDENT, listed
 
+_MOST_COPIED = 8
+
 
 class SavedSlot(NamedTuple):
     """A row of the table by which a template carries a memory over to edited rules."""
@@ -38,6 +40,7 @@ class Scripted(Emitter, ABC):
     def __init__(self, program: core.Program, helpers: code.Helpers, outer: Scope) -> None:
         super().__init__(program, helpers, outer)
         self.decisions: dict[int, str] = {}  # the ready-made ones, by their rule
+        self.copies: dict[core.Expr, core.Slot] = {}  # the local that holds a field
 
     @abstractmethod
     def string(self, text: str) -> str: ...
@@ -46,12 +49,12 @@ class Scripted(Emitter, ABC):
     def is_plain_key(self, name: str) -> bool: ...
 
     @abstractmethod
-    def converted(self, value: str, type: core.Type) -> str:
-        """What the game has set, as a value of its type or an unknown."""
+    def converted(self, value: str, type: core.Type, missing: str = "") -> Code:
+        """What the game has set, as a value of its type or an unknown. `missing` stands for a nil."""
 
     @abstractmethod
-    def taken(self, given: str, slot: core.Slot) -> str:
-        """An input as the rules read it."""
+    def name_check(self, record: str) -> str:
+        """The function that refuses an item with an undeclared name, and otherwise gives NaN."""
 
     @abstractmethod
     def decision(self, rule: int, action: core.Expr | None, results: dict[str, Code]) -> list[str]:
@@ -98,12 +101,35 @@ class Scripted(Emitter, ABC):
             return code.atom(str(value).lower())
         return code.atom(repr(float(value)) if math.isfinite(value) else "-" * (value < 0) + self.INFINITY)
 
+    def start(self) -> None:
+        super().start()
+        self.copies = {}
+
     def field(self, field: core.Field) -> Code:
-        return Code(self.member(self.variable(field.item), field.field.name))
+        """Items are the game's own tables, since to copy them would take far longer than the rules do."""
+        if field in self.copies:
+            return self.load(self.copies[field])
+        given, missing = self._reading(field)
+        return self.converted(given, field.type, missing)
+
+    def _reading(self, field: core.Field) -> tuple[str, str]:
+        """Where a field is, and the call that makes sure that it is missing rather than misspelt."""
+        assert field.item.list
+        item, record = self.variable(field.item), self.brain.record_of[field.item.list.name]
+        return self.given(item, field.field.name), f"{self.name_check(record.name)}({item})"
+
+    def taking_fields(self, loop: core.Loop) -> Iterator[str]:
+        """A loop takes in its item's fields once, as `decide` takes in the inputs."""
+        exprs = [expr for statement in core.walk(loop.body) for expr in core.evaluated_by(statement)]
+        fields = [each for each in core.subexpressions(*exprs[::-1]) if isinstance(each, core.Field)]
+        own = [each for each in dict.fromkeys(fields) if each.item is loop.item]
+        for field in [] if loop.item in self.framed else own[:_MOST_COPIED]:
+            slot = self.copies[field] = core.Slot(f"{loop.item.name}_{field.field.name}", field.type, "input")
+            yield from self.declare(slot, self.taken(slot, *self._reading(field)), "")
 
     def load(self, slot: core.Slot) -> Code:
         if isinstance(slot, core.MemorySlot) and slot.role == "state":
-            return Code(self.converted(self.place(slot), slot.type), code.CONDITIONAL)
+            return self.converted(self.place(slot), slot.type)
         return super().load(slot)
 
     def decide(self, decide: core.Decide) -> Iterable[str]:
@@ -115,25 +141,36 @@ class Scripted(Emitter, ABC):
         fields = self.decision(number, decide.action, results)
         if all(isinstance(each, core.Constant) for each in core.evaluated_by(decide)):
             self.decisions[number] = f"{{ {', '.join(fields)} }}"
-            return [f"return {self.READY_MADE.format(number)}{self.END}"]
-        return ["return {", *(f"{INDENT}{field}," for field in fields), "}" + self.END]
+            return [self.returning(self.READY_MADE.format(number))]
+        opening, closing = self.returning("{...}").split("...")
+        return [opening, *(f"{INDENT}{field}," for field in fields), closing]
+
+    def returning(self, decision: str) -> str:
+        return f"return {decision}{self.END}"
 
     def procedure(
         self, name: str, parameters: Sequence[core.Slot], source: core.Function | core.Routine
     ) -> tuple[list[str], list[str]]:
         opening, end = self.FUNCTION
-        is_root = isinstance(source, core.Routine) and source.name == ir.DECIDE
-        names = ["inputs", "params", "memory", "dt"] if is_root else list(map(self.place, parameters))
-        head = [*self.documentation(source.doc), *listed(f"function {name}(", names, opening)]
+        head = listed(f"function {name}(", list(map(self.place, parameters)), opening)
         if self.may_fall_through(source.body):
             head.append(f"{INDENT}{self.VARIABLE} decision{self.END}")
-        return [*head, *self._taking_inputs()] if is_root else head, [end]
+        return [*self.documentation(source.doc), *head], [end]
 
-    def _taking_inputs(self) -> Iterator[str]:
-        if self.framed:
-            yield f"{INDENT}{self.VARIABLE} now = {{}}{self.END}"
+    def walk(self, indent: str = INDENT) -> str:
+        """The rules of `decide`, after what takes in the inputs. It needs a variable `decision`."""
+        self.start()
+        lines = [f"{indent}{self.VARIABLE} now = {{}}{self.END}"] if self.framed else []
         for slot in self.sharing.inputs:
-            yield from self.declare(slot, Code(self.taken(self.given("inputs", slot.name), slot)), INDENT)
+            lines += self.declare(slot, self.taken(slot, self.given("inputs", slot.name)), indent)
+        return "\n".join([*lines, *self.block(self.plan.routines[ir.DECIDE].body, indent)])
+
+    def taken(self, slot: core.Slot, given: str, missing: str = "") -> Code:
+        """An input as the rules read it."""
+        if slot.type is core.LIST:
+            check = self.name_check(self.brain.record_of[slot.name].name)
+            return self.helpers.call("list", Code(given), Code(check))
+        return self.converted(given, slot.type, missing)
 
     def saved_slots(self) -> list[SavedSlot]:
         return [

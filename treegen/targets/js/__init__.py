@@ -20,8 +20,8 @@ def file_name(brain: ir.Brain) -> str:
 
 def render(brain: ir.Brain, options: Options) -> dict[str, str]:
     js = JavaScript(lower(brain))
-    procedures = [js.routine(ir.DECIDE), *js.procedures()]
-    module = render_template("js/brain.mjs.jinja", brain=brain, js=js, procedures=procedures)
+    procedures, walk = list(js.procedures()), js.walk()
+    module = render_template("js/brain.mjs.jinja", brain=brain, js=js, procedures=procedures, walk=walk)
     return {file_name(brain): module, file_name(brain).replace(".mjs", ".d.mts"): _declarations(js)}
 
 

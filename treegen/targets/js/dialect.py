@@ -17,7 +17,7 @@ _RESERVED = """
     private protected public return static super switch this throw true try typeof undefined var void while
     with yield Array Infinity Math NaN Number Object TypeError ACTIONS frozen DEFAULTS FILES INPUTS IS_OURS
     LINES Memory SLOTS WORDS carryOver checkInputs checkOptions decide hasMemory name newMemory refuse
-    byName fail remember rule takeParams walk decision dt inputs memory now params
+    NO_OPTIONS byName fail remember rule takeParams walk decision dt inputs memory now params
 """
 # Reading one of these from a plain object would find what every object inherits.
 _INHERITED = """
@@ -37,9 +37,11 @@ class JavaScript(Scripted):
     def __init__(self, program: core.Program) -> None:
         helpers = code.Helpers("js/helpers.txt", r"(?:function|const) (\w+)")
         self.module = Scope([*_RESERVED.split(), *helpers.names()])
-        types = [*program.brain.enum_named, *(each.name for each in program.brain.records)]
-        self.as_type = self.module.name_all(types, lambda name: f"as{pascal(name)}")
+        self.as_type = self.module.name_all(program.brain.enum_named, lambda name: f"as{pascal(name)}")
+        records = [each.name for each in program.brain.records]
+        self.name_checks = self.module.name_all(records, lambda name: f"missingFrom{pascal(name)}")
         super().__init__(program, helpers, self.module)
+        self.looks_up_actions = False
         bodies = [each.body for each in self.plan.routines.values()]
         bodies += [each.body for each in self.plan.functions.values()]
         statements = [each for body in bodies for each in core.walk(body)]
@@ -68,17 +70,17 @@ class JavaScript(Scripted):
         value = self.member(table, name)
         return f"({self.has(table, name)} ? {value} : undefined)" if name in _INHERITED.split() else value
 
-    def taken(self, given: str, slot: core.Slot) -> str:
-        if slot.type is core.LIST:
-            return f"({given} || []).map({self.as_type[self.brain.record_of[slot.name].name]})"
-        return self.converted(given, slot.type)
+    def name_check(self, record: str) -> str:
+        return self.name_checks[record]
 
-    def converted(self, value: str, type: core.Type) -> str:
-        if isinstance(type, ir.EnumType):
-            return f"{self.as_type[type.name]}({value})"
-        if type is ir.BOOL:
-            return f'typeof {value} === "boolean" ? {value} : {self.helpers.call("asBool", Code(value)).text}'
-        return f"{'Math.fround' if type is ir.FLOAT else '+'}({value} ?? NaN)"
+    def converted(self, value: str, type: core.Type, missing: str = "") -> Code:
+        if type in ir.NUMERIC:
+            number = f"({value} ?? {missing or 'NaN'})"
+            return Code(f"Math.fround{number}") if type is ir.FLOAT else Code(f"+{number}", code.SIGN)
+        convert = self.as_type[type.name] if isinstance(type, ir.EnumType) else self.helpers.use("asBool")
+        if type is ir.BOOL and not missing:
+            return Code(f'typeof {value} === "boolean" ? {value} : {convert}({value})', code.CONDITIONAL)
+        return Code(f"{convert}({value} ?? {missing})" if missing else f"{convert}({value})")
 
     def built_in(self, name: str, arguments: Sequence[Code]) -> Code:
         return code.call(_NATIVE[name], *arguments) if name in _NATIVE else super().built_in(name, arguments)
@@ -96,10 +98,13 @@ class JavaScript(Scripted):
     def loop(self, loop: core.Loop) -> Iterable[str]:
         assert loop.item.list
         item, items = self.own_name(loop.item), self.variable(loop.item.list)
-        if not loop.position:
-            return [f"for (const {item} of {items}) {{"]
-        at = self.own_name(loop.position)
-        return [f"for (let {at} = 0; {at} < {items}.length; {at}++) {{", f"const {item} = {items}[{at}];"]
+        if loop.position:
+            at = self.own_name(loop.position)
+            yield f"for (let {at} = 0; {at} < {items}.length; {at}++) {{"
+            yield f"const {item} = {items}[{at}];"
+        else:
+            yield f"for (const {item} of {items}) {{"
+        yield from self.taking_fields(loop)
 
     def invoke(self, call: Code, *, decides: bool) -> Iterable[str]:
         return [f"return {call.text};" if decides else f"if ((decision = {call.text})) return decision;"]
@@ -108,9 +113,10 @@ class JavaScript(Scripted):
         if action is None:
             return [f"rule: {rule}", f"value: {results[ir.RESULT].text}"]
         name = self.value(action).text
-        number = f"ACTIONS.get({name})"
         if isinstance(action, core.Constant):
             number = str(self.brain.numbers[ir.ACTION][str(action.value)])
+        else:
+            number, self.looks_up_actions = f"ACTIONS.get({name})", True
         arguments = ", ".join(f"{self.key(each)}: {value.text}" for each, value in results.items())
         braced = f"{{ {arguments} }}" if arguments else "{}"
         return [f"rule: {rule}", f"action: {name}", f"number: {number}", f"arguments: {braced}"]

@@ -6,6 +6,7 @@ from treegen.core.memory import key
 from treegen.targets import Options
 from treegen.targets.comments import described
 from treegen.targets.identifiers import brain_stem
+from treegen.targets.layout import INDENT
 from treegen.targets.lua.dialect import Lua
 from treegen.targets.templating import render_template
 
@@ -20,9 +21,11 @@ def file_name(brain: ir.Brain) -> str:
 
 def render(brain: ir.Brain, options: Options) -> dict[str, str]:
     lua = Lua(lower(brain))
-    procedures = [*lua.procedures(), lua.routine(ir.DECIDE)]
+    procedures = list(lua.procedures())
+    lua.is_in_decide = True
+    walk = lua.walk(2 * INDENT)
     documented = filter(described, [*brain.all_inputs, *brain.params, *brain.states])
     doc = "\n".join([brain.doc, *(f"{each.name}: {described(each)}" for each in documented)]).strip()
     slots = lua.saved_slots()
-    values = {"doc": doc, "slots": slots, "layout": key(repr(slots)), "procedures": procedures}
+    values = {"doc": doc, "slots": slots, "layout": key(repr(slots)), "procedures": procedures, "walk": walk}
     return {file_name(brain): render_template("lua/brain.lua.jinja", brain=brain, lua=lua, **values)}

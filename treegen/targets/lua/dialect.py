@@ -17,7 +17,7 @@ _KEYWORDS = """
     until while
 """
 _IN_TEMPLATE = """
-    AS DEFAULTS INF INPUTS LIST M NAN PARAMS RULES TRUTH _ENV _ at call decision dt error inputs ipairs memory
+    AS DEFAULTS INF INPUTS M MISSING_FROM NAN PARAMS RULES TRUTH _ENV at call decision dt error inputs memory
     next now pairs params
 """
 
@@ -34,7 +34,7 @@ class Lua(Scripted, LateRounding):
     # A function may have 200 locals and nest 200 deep, and LuaJIT jumps over at most 32,767 instructions.
     TRAITS = Traits(
         is_typed=False,
-        largest_procedure=800,
+        largest_procedure=400,
         inlines_trees=True,
         has_null_timers=True,
         largest_expression=60,
@@ -47,10 +47,9 @@ class Lua(Scripted, LateRounding):
 
     def __init__(self, program: core.Program) -> None:
         self.arguments = argument_names(program.brain)
-        super().__init__(
-            program, code.Helpers("lua/helpers.txt", r"local function (\w+)"), Scope(["call.walk"])
-        )
+        super().__init__(program, code.Helpers("lua/helpers.txt", r"local function (\w+)"), Scope())
         self.helpers.use("round")
+        self.is_in_decide = False
 
     def procedure_name(self, words: str) -> str:
         """They are in one table, since a function may use only 60 of the locals around it."""
@@ -71,17 +70,24 @@ class Lua(Scripted, LateRounding):
     def result(self, name: str) -> str:
         return self.member("decision", self.arguments.get(name, "value"))
 
-    def taken(self, given: str, slot: core.Slot) -> str:
-        if slot.type is core.LIST:
-            return f"{self.member('LIST', self.brain.record_of[slot.name].name)}({given})"
-        return f"{given} or NAN" if slot.type in ir.NUMERIC else self.converted(given, slot.type)
+    def name_check(self, record: str) -> str:
+        return self.member("MISSING_FROM", record)
 
-    def converted(self, value: str, type: core.Type) -> str:
-        if isinstance(type, ir.EnumType):
-            return f"{self.member('AS', type.name)}[{value}]"
-        if type is ir.BOOL:
-            return f"TRUTH[{value}]"
-        return f"{'' if type is ir.INT else 'round'}({value} or NAN)"
+    def taken(self, slot: core.Slot, given: str, missing: str = "") -> Code:
+        """A float is rounded only where that can matter."""
+        if slot.type is ir.FLOAT:
+            return Code(f"{given} or {missing or 'NAN'}", OR)
+        return super().taken(slot, given, missing)
+
+    def unrounded(self, expr: core.Expr) -> Code | None:
+        return super().unrounded(core.Load(self.copies[expr]) if expr in self.copies else expr)
+
+    def converted(self, value: str, type: core.Type, missing: str = "") -> Code:
+        if type in ir.NUMERIC:
+            number = Code(f"{value} or {missing or 'NAN'}", OR)
+            return code.call("round", number) if type is ir.FLOAT else number
+        table = self.member("AS", type.name) if isinstance(type, ir.EnumType) else "TRUTH"
+        return Code(f"{table}[{value} == nil and {missing} or {value}]" if missing else f"{table}[{value}]")
 
     def constant(self, constant: core.Constant) -> Code:
         # Lua 5.1 would take every other 0 in the function for this one.
@@ -134,14 +140,21 @@ class Lua(Scripted, LateRounding):
     def loop(self, loop: core.Loop) -> Iterable[str]:
         assert loop.item.list
         item, items = self.own_name(loop.item), self.variable(loop.item.list)
-        yield f"for {'at' if loop.position else '_'}, {item} in ipairs({items}) do"
+        yield f"for at = 1, #{items} do"
+        yield f"local {item} = {items}[at]"
         if loop.position:
             yield f"local {self.own_name(loop.position)} = at - 1"
+        yield from self.taking_fields(loop)
+
+    def returning(self, decision: str) -> str:
+        """A call is slow, so `decide` leaves its rules by `break`, and then updates the memory itself."""
+        return f"decision = {decision} break" if self.is_in_decide else f"return {decision}"
 
     def invoke(self, call: Code, *, decides: bool) -> Iterable[str]:
         if decides:
-            return [f"return {call.text}"]
-        return [f"decision = {call.text}", "if decision then return decision end"]
+            return [self.returning(call.text)]
+        leave = "break" if self.is_in_decide else "return decision"
+        return [f"decision = {call.text}", f"if decision then {leave} end"]
 
     def decision(self, rule: int, action: core.Expr | None, results: dict[str, Code]) -> list[str]:
         fields = [
