@@ -51,6 +51,18 @@ def test_the_interface_and_its_errors(toolchain, tmp_path):
     ]
 
 
+def test_a_misspelt_field_is_refused_in_any_item(toolchain, tmp_path):
+    written(tmp_path, PARTY)
+    main = """
+        import * as party from "./party.mjs";
+        for (const allies of [[{ hp: 1, hq: 1 }], [{ hp: 1 }, { hq: 1 }], { hp: 1 }])
+            try { party.decide({ allies }); } catch (failure) { console.log(failure.message); }
+        console.log(party.decide({ allies: [{}, { hp: 1 }, { hp: null }] }).value);
+    """
+    refusals = ["there is no field 'hq'", "there is no field 'hq'", "a list must be an array"]
+    assert printed(toolchain, tmp_path, main) == [*refusals, "1"]
+
+
 def test_a_memory_keeps_what_still_has_a_meaning(toolchain, tmp_path):
     main, expected = "let memory, d;", []
     for n, (before, played, after, decided) in enumerate(EDITS.values()):

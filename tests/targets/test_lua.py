@@ -72,6 +72,17 @@ def test_params_in_the_place_of_the_memory_are_refused(version, toolchain, tmp_p
     assert printed(toolchain, tmp_path, version, main, party=PARTY) == ["0", "1", refusal]
 
 
+def test_a_misspelt_field_is_refused_in_any_item(version, toolchain, tmp_path):
+    main = """
+        local party = require("party")
+        for _, allies in ipairs({ { { hp = 1, hq = 1 } }, { { hp = 1 }, { hq = 1 } } }) do
+            print((select(2, pcall(party.decide, { allies = allies })):gsub("^.*:%d+: ", "")))
+        end
+        print(string.format("%g", party.decide({ allies = { {}, { hp = 1 }, {} } }).value))
+    """
+    assert printed(toolchain, tmp_path, version, main, party=PARTY) == [*["there is no field 'hq'"] * 2, "1"]
+
+
 def test_a_seed_loses_its_fraction(version, toolchain, tmp_path):
     main = """
         local guard = require("guard")
