@@ -261,7 +261,7 @@ def test_header_rows_above_words_alone(read, said, extra, rows):
         UNITS + "合计：,70,7\n",
         UNITS + "\nTotal,70,7\nAverage,23.3,2.3\n",
         UNITS + ",70,7\n",
-        "id,hp,gold\n1,10,1\n2,20,2\n3,40,4\nMean,23.3,2.3\n",
+        "id,hp,gold\n1,10,1\n2,20,2\n3,40,4\nSum,70,7\n",
         "name,hp,role\norc,10,tank\nelf,20,bow\nSubtotal,30,\nimp,40,bow\nSubtotal,40,\n",
     ],
 )
@@ -276,7 +276,8 @@ def test_totals_are_no_data(read, cells, said, text):
     [
         "cover,hp\nnone,1\ntotal,2\nhalf,3\ntotal,4\n",
         "name,hp,role\nAnn,1,bow\nBo,2,tank\nMax,3,bow\n",
-        UNITS + "ogre,70,7\n",
+        UNITS + "ogre,70,8\n",
+        "a,b,c\n0,0,x\n0,0,y\n0,0,x\n0,0,\n",
         "name,role\norc,tank\nogre,tank\nelf,bow\n\nlich,boss\nimp,bow\ntroll,tank\n",
     ],
 )
@@ -289,6 +290,8 @@ def test_data_that_is_a_little_like_a_total_or_a_header(read, text):
     ("text", "message", "settled", "size"),
     [
         (UNITS + "Max,40,4\n", "csv:5: error: this row may be data.*--last-row 4", {"last_row": 4}, 3),
+        (UNITS + "All,70,7\n", "csv:5: error: this row may be data", {"last_row": 4}, 3),
+        ("level,hp\n1,5\n2,6\n3,7\nMAX,9\n", "may be data", {"last_row": 5}, 4),
         (UNITS + "Max,40,4\n", "--last-row 5", {"last_row": 5}, 4),
         (UNITS + "item,cost,weight\naxe,3,9\n", "csv:5: error: a second header", {"last_row": 4}, 3),
         ("name,hp\norc,1\nelf,2\nimp,3\nitem,cost\naxe,3\n", "csv:5: error: a second", {"last_row": 4}, 3),

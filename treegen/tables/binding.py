@@ -10,7 +10,6 @@ import numpy as np
 
 from treegen import ir
 from treegen.arrays import Array
-from treegen.batch.plans import traced_plan_of
 from treegen.diagnostics import Diagnostic, Span, counted, did_you_mean, error, listing
 from treegen.ir.notation import type_text
 from treegen.ir.numbers import INT_MAX, INT_MIN
@@ -54,7 +53,7 @@ def bind(table: Table, brain: ir.Brain) -> tuple[dict[str, Array], list[Diagnost
         if not isinstance(value, ir.ListInput):
             columns[value.name] = _Binder(value, column, table, brain, notices).values()
             continue
-        record, read = brain.record_of[value.name], traced_plan_of(brain).fields_read[value.name]
+        record, read = brain.record_of[value.name], _fields_read(brain)[value.name]
         fields = [field for field in record.fields if field.name in read]
         columns[value.name], items = read_items(table, column, record, fields, notices)
         filled = np.arange(columns[value.name].max(initial=0)) < columns[value.name][:, None]
@@ -78,8 +77,14 @@ def _as_float32(columns: Sequence[Column], size: int) -> dict[str, Column]:
 
 def values_read(brain: ir.Brain) -> list[_Scalar | ir.ListInput]:
     scalars: tuple[_Scalar, ...] = (*brain.inputs, *brain.params)
-    lists = (each for each in brain.lists if each.name in traced_plan_of(brain).fields_read)
+    lists = (each for each in brain.lists if each.name in _fields_read(brain))
     return [*filter(brain.uses, scalars), *lists]
+
+
+def _fields_read(brain: ir.Brain) -> dict[str, set[str]]:
+    from treegen.batch.plans import traced_plan_of  # slow to load, and only lists need it
+
+    return traced_plan_of(brain).fields_read
 
 
 def columns_for(

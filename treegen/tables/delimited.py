@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -72,8 +73,8 @@ def _split(text: bytes, source: Source, separator: str) -> Grid:
     if width > MAX_COLUMNS or width * len(widths) > _MOST_CELLS_PER_BYTE * len(text) + _SPARE_CELLS:
         limit = f"the limit is {MAX_COLUMNS:,} columns" if width > MAX_COLUMNS else "far more than the others"
         raise source.error(f"this line has {width:,} cells: {limit}", lines[widths.argmax()])
-    try:
-        frame = _parsed(text, separator, [pl.String] * width)
+    try:  # nothing is cut: truncating only lets rows be wider than a title above them
+        frame = _parsed(text, [pl.String] * width, separator=separator, truncate_ragged_lines=True)
     except POLARS_FAILURES:
         text.decode()  # the likeliest cause, which the caller reports
         raise source.error("cannot read this file as CSV", hint="check its quotes") from None
@@ -82,37 +83,30 @@ def _split(text: bytes, source: Source, separator: str) -> Grid:
 
 def _split_whole(text: bytes, source: Source, top: Grid, line: int, types: Types) -> Grid:
     """The rows from `line` on, with numbers parsed directly. If two columns have strays, all is text."""
-    types = types + [pl.String] * (top.frame.width - len(types))
-    commas = top.separator != "," and b"." not in text
+    types, quote = types + [pl.String] * (top.frame.width - len(types)), '"' if b'"' in text else None
+    parsed = partial(_parsed, text, separator=top.separator, quote_char=quote, skip_lines=line - 1)
     for _ in range(2):
         try:
-            frame = _parsed(text, top.separator, types, line, commas)
+            frame = parsed(types, decimal_comma=top.separator != "," and b"." not in text)
         except POLARS_FAILURES as failure:
             if not (stray := re.search(r"at column '(\d+)'", str(failure))):
                 break
             types[int(stray[1])] = pl.String
             continue
-        lines, widths = np.arange(line, line + frame.height), np.full(frame.height, frame.width)
-        if b'"' in text or frame.to_series(-1).has_nulls():  # a row may be short, or span lines
+        lines = np.arange(line, line + frame.height, dtype=np.uint32)
+        widths = np.broadcast_to(frame.width, frame.height)
+        if quote or frame.to_series(-1).has_nulls():  # a row may be short, or span lines
             lines, widths = _measured(text, top.separator.encode())
             lines, widths = (each[lines >= line][: frame.height] for each in (lines, widths))
-        texts = partial(_parsed, text, top.separator, [pl.String] * frame.width, line)
+        texts = partial(parsed, [pl.String] * frame.width)
         return Grid(frame, lines, widths, top.separator, not text.endswith(b"\n"), texts=texts)
     return _split(text, source, top.separator)
 
 
-def _parsed(text: bytes, separator: str, types: Types, line: int = 0, commas: bool = False) -> pl.DataFrame:
+def _parsed(text: bytes, types: Types, **more: Any) -> pl.DataFrame:
+    schema = {str(at): type for at, type in enumerate(types)}
     return pl.read_csv(
-        text,
-        has_header=False,
-        separator=separator,
-        quote_char='"' if b'"' in text else None,
-        skip_lines=max(line - 1, 0),
-        schema={str(at): type for at, type in enumerate(types)},
-        decimal_comma=commas,
-        missing_columns="insert",
-        truncate_ragged_lines=not line,  # nothing is cut: this lets rows be wider than a title above them
-        raise_if_empty=False,
+        text, has_header=False, schema=schema, missing_columns="insert", raise_if_empty=False, **more
     )
 
 

@@ -1,9 +1,10 @@
 """Finds the table in a grid of cells, from a text file or a worksheet, and says which rows it left out."""
 
 import re
+import sys
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache, partial
-from itertools import pairwise, takewhile
+from itertools import compress, pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -108,7 +109,7 @@ class _Body:
     ) -> None:
         self.grid, self.names, self.first_rows, self.source = grid, names, first_rows, source
         self.columns, self.typed = grid.frame.get_columns(), header.value_columns(first_rows[:9])
-        self.within = (grid.lines >= start) & (grid.lines <= (source.options.last_row or np.inf))
+        self.within = (grid.lines >= start) & (grid.lines <= (source.options.last_row or sys.maxsize))
         self.kept = _having(_FILLED, self.columns, self.within)
 
     def _cells(self, row: int | np.integer) -> list[str]:
@@ -143,7 +144,7 @@ class _Body:
             return "header" if not stop and self._is_like_a_header(cells, signs) else "data"
 
         for row, written in zip(rows.tolist(), self.grid.frame[rows].iter_rows(), strict=True):
-            if (found := role(written, signs[row])) == "repeat":
+            if (found := role(written, int(signs[row]))) == "repeat":
                 repeats.append(row)
             elif found == "header" and self.kept[:row].any():
                 later = np.flatnonzero(self.kept[row + 1 :])
@@ -156,24 +157,23 @@ class _Body:
     def _signs_of_headers(self, wordy: Array) -> Array:
         """A header's words occur once in their columns, which is rare among numbers and categories."""
         new, opens, chance = wordy[self.kept], np.True_, 1.0
-        for at, column in enumerate(self.columns):
+        for column in self.columns:
             if new.any() and column.dtype == pl.String:
                 cells = column.filter(self.kept)
                 new &= (once := (cells.is_unique() | cells.is_null()).to_numpy())
                 opens &= (cells.is_first_distinct() | cells.is_null()).to_numpy()
-                chance *= 0 if at in self.typed else once.mean()
+                chance *= once.mean()
         found = np.zeros_like(wordy)
         if self.typed or not new.any():
             found[self.kept] = new
-            return found.astype(int)
+            return found.astype(np.int8)
         if new[0] and chance < _VERY_UNLIKELY and not self.source.options.data_row:
             line = self.grid.lines[self.kept][0]
             hint = f"--data-row {line + 1} skips it, and --data-row {line} reads it as data"
             raise self.source.error("this row is like no other, and may be a second header row", line, hint)
         found[self.kept] = new & np.roll(opens, -1)  # in a table of words, the next row must be new too
-        signs = sum(
-            (_having(HEADING, [each], found) for each in self.columns), found * int(chance < _UNLIKELY)
-        )
+        signs = np.sum([_having(HEADING, [each], found) for each in self.columns], axis=0)
+        signs += found & (chance < _UNLIKELY)
         last = np.flatnonzero(wordy)[-1]  # values in every row below, and in none above, mark a table
         signs[last] += 2 * (found[last] and np.array_equal(wordy[:last], self.kept[:last]))
         return np.asarray(signs)
@@ -189,52 +189,60 @@ class _Body:
         return signs > 1 and len(set(words.values())) > 1 and not (recurs or re.match(_MARK, cells[0]))
 
     def _end_above(self, row: int, after_blank: bool) -> None:
-        line, as_data = self.grid.lines[row], f"--last-row {self.grid.lines[-1]} takes it for data"
+        line, last = self.grid.lines[[row, -1]]
+        choices = f"--header-row {line} reads the second table, and --last-row {last} takes it for more rows"
         if not after_blank:
-            hint = f"--last-row {line - 1} reads the rows above it, --header-row {line} those below, and "
-            raise self.source.error(
-                "a second header row names other columns than the first", line, hint + as_data
-            )
+            hint = f"--last-row {line - 1} ends the table above it, {choices}"
+            raise self.source.error("a second header row names other columns than the first", line, hint)
         message = f"skipped a second table of {counted(int(self.kept[row + 1 :].sum()), 'row')}"
-        self.source.note(message, line, f"--header-row {line} reads it, and {as_data}")
+        self.source.note(message, line, choices)
         while self.within[row - 1] and row > 1 and sum(map(bool, self._cells(row - 1))) < 2:  # its title
             row -= 1
         self.kept[row:] = self.within[row:] = False
 
     def skip_totals(self, decimal: DecimalMark) -> None:
         """Rows that sum up the others. `total` or `Max` may also be a category or a name."""
-        if self.kept.sum() < 3:
+        lines = self.grid.lines[self.kept]
+        if len(lines) < 3 or lines[-1] == self.source.options.last_row:
             return
-        last = len(self.kept) - 1 - int(self.kept[::-1].argmax())
-        hint = f"--last-row {self.grid.lines[last]} reads every row as data"
-        if self.grid.lines[last] == self.source.options.last_row:
-            return
+        last, as_data = (
+            int(self.grid.lines.searchsorted(lines[-1])),
+            f"--last-row {lines[-1]} keeps every row",
+        )
+        doubted = None
         for at, column in enumerate(self.columns[:2]):
-            if not (labelled := _having(_SUMMARY, [column], self.kept)).any():
+            labelled = _having(_VALUE, self.columns, _having(_SUMMARY, [column], self.kept))
+            if not (labelled.any() and (others := self.kept & ~labelled).any()):
                 continue
             worded = _having(_WORD, self.columns[:at] + self.columns[at + 1 :], self.kept)
-            rows, others = np.flatnonzero(labelled), self.kept & ~labelled
-            at_end, are_totals = not others[rows[0] :].any(), _having(_TOTAL, [column], labelled).any()
-            stand_out = at in self.typed or worded[others].all() or (are_totals and at_end)
-            if others.any() and stand_out and not worded[rows].any():
-                self._skip(rows, "row", " of totals or averages", hint)
-            elif others.any() and at_end and (are_totals or not worded[rows].any()):
-                line = self.grid.lines[rows[0]]
-                hint = f"--last-row {self.grid.lines[others][-1]} ends the table above it, and {hint}"
-                raise self.source.error("this row may be data, or may sum up those above", line, hint)
-        if self.kept[last] and self._adds_up(last, decimal):
-            self._skip([last], "row", " of totals", hint)
+            rows, are_totals = np.flatnonzero(labelled), _having(_TOTAL, [column], labelled).any()
+            at_end, are_bare = not others[rows[0] :].any(), not worded[rows].any()
+            # Of these three signs, it takes two.
+            if (
+                are_bare
+                and sum([are_totals, at_end, worded[others].all() or (are_totals and at in self.typed)]) > 1
+            ):
+                self._skip(rows, "row", " of totals or averages", as_data)
+            elif at_end and (are_totals or are_bare):
+                doubted = self.grid.lines[rows[0]]
+        if not doubted and self.kept[last] and self._adds_up(cells := self._cells(last), decimal):
+            if all(cells[: extent(self.names)]):
+                doubted = lines[-1]
+            else:
+                self._skip([last], "row", " of totals", as_data)
+        if doubted:
+            hint = f"--last-row {lines[lines < doubted][-1]} ends the table above it, and {as_data}"
+            raise self.source.error("this row may be data, or may sum up those above", doubted, hint)
 
-    def _adds_up(self, row: int, decimal: DecimalMark) -> bool:
-        cells = self._cells(row)
-        summed = [at for at, cell in enumerate(cells) if is_number(cell)]
-        if len(summed) < 2 or self.kept.sum() < 4 or all(cells[: extent(self.names)]):
-            return False
-        for at in summed:
-            numbers = text_column("", self.columns[at].filter(self.kept), decimal).numbers()
-            if not numbers or not np.isclose(np.nansum(numbers.values), 2 * numbers.values[-1], 1e-3):
+    def _adds_up(self, last: list[str], decimal: DecimalMark) -> bool:
+        """Whether each number of the last row is its column's sum, and two of them exceed all above."""
+        greatest = 0
+        for column in compress(self.columns, map(is_number, last)):
+            numbers = text_column("", column.filter(self.kept), decimal).numbers()
+            if not numbers or not np.isclose(np.nansum(numbers.values[:-1]), numbers.values[-1], 1e-3):
                 return False
-        return True
+            greatest += np.nanmax(numbers.values[:-1], initial=0) < numbers.values[-1]
+        return greatest > 1 and self.kept.sum() > 3
 
     def skip_marked_rows(self) -> None:
         """Comments, and rows that are switched off by a # or //. Colours, ranks and map tiles are data."""
