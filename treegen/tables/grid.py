@@ -79,7 +79,7 @@ def read_grid(grid: Grid, source: Source, whole: Callable[[int, Types], Grid] | 
 def _parsed_as(cells: pl.Series, decimal: DecimalMark) -> type[pl.DataType]:
     """By the top of a column. A few fractions may be versions, and so stay text."""
     distinct, numbers = set(cells.drop_nulls().str.to_lowercase()), text_column("", cells, decimal).numbers()
-    if not distinct or not numbers or numbers.words or any(map(is_gap, distinct)):
+    if not distinct or not numbers or np.isnan(numbers.values).sum() > cells.null_count():
         return pl.Boolean if distinct and distinct <= BOOLS.keys() else pl.String
     if numbers.kind == "int":
         return pl.Int32 if max(map(len, distinct)) < 8 else pl.Int64
@@ -94,10 +94,10 @@ def _having(pattern: str, columns: Iterable[pl.Series], among: Array) -> Array:
     """Those rows in which some cell matches, with 0 for any parsed value. Each column is asked of fewer."""
     left, takes_values = among.copy(), re.search(pattern, "0")
     for column in sorted(columns, key=lambda column: column.dtype == pl.String):
-        if left.any() and (takes_values or column.dtype == pl.String):
-            cells = column.filter(left)
-            found = cells.str.contains(pattern) if cells.dtype == pl.String else cells.is_not_null()
-            left[left] = ~found.fill_null(False).to_numpy()
+        if column.dtype == pl.String and left.any():
+            left[left] = ~column.filter(left).str.contains(pattern).fill_null(False).to_numpy()
+        elif takes_values and left.any():
+            left &= column.has_nulls() and column.is_null().to_numpy()
     return np.logical_and(among, ~left)
 
 
