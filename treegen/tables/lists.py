@@ -58,8 +58,11 @@ def read_items(
                 subject = f"item {number}"
                 if not isinstance(item, dict):
                     raise error("is not an object", hint=f'write an item as {{"{declared[0]}": ...}}')
-                flat = [(key, value) for key, [value] in columns_of([item])]
-                lists[code].append(list(map(dict(flat).get, keys_among(tuple(key for key, _ in flat)))))
+                keys, values = tuple(map(str, item)), list(item.values())
+                if dict in map(type, values):
+                    flat = list(columns_of([item]))
+                    keys, values = tuple(key for key, _ in flat), [value for _, [value] in flat]
+                lists[code].append(list(map(dict(zip(keys, values, strict=True)).get, keys_among(keys))))
         except TreegenError as failure:
             (message, _, hint, _), row = failure.diagnostics[0], int((cells.codes == code).argmax())
             raise error(f"{subject} in column '{column.name}' {message}", table.place(row), hint) from None

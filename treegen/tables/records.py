@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from treegen.arrays import Array
 from treegen.diagnostics import Span, counted, error, listing
 from treegen.tables.cells import CUT_SHORT, Cells, RawColumn, Source
 from treegen.tables.names import matched
@@ -18,6 +19,7 @@ from treegen.tables.table import Kind
 from treegen.tables.texts import Texts, factorized, texts_by_code, texts_of_numbers
 
 _KINDS: dict[str, Kind] = {"b": "bool", "i": "int", "u": "int", "f": "float"}
+_HASH_BITS, _ROWS_IN_CACHE = 16, 16_384
 _VALUE_START = re.compile(r"[^\s,]")
 
 
@@ -50,12 +52,34 @@ def number_column(name: str, numbers: Callable[[], Numbers]) -> RawColumn:
 
 
 def _texts(cells: Any) -> Texts:
-    cells = cells.tolist() if isinstance(cells, np.ndarray) else cells
+    if isinstance(cells, np.ndarray):
+        if cells.dtype.kind == "U" and cells.itemsize and len(cells) > _ROWS_IN_CACHE // 8:
+            return _fixed_width_texts(np.ascontiguousarray(cells))
+        cells = cells.tolist()
     try:
         codes, distinct = cells.factorize() if hasattr(cells, "factorize") else factorized(cells)
     except TypeError:  # lists have no hash
         codes, distinct = np.arange(len(cells)), cells
     return texts_by_code(codes, map(_cell_text, distinct))
+
+
+def _fixed_width_texts(values: Array) -> Texts:
+    """Hashes in numpy, and makes Python strings only of one row for each hash and of clashes."""
+    characters = values.view(np.uint32).reshape(len(values), -1)
+    weights = np.cumprod(np.full(characters.shape[1], 0x9E3779B1, np.uint32), dtype=np.uint32)
+    slots = (np.einsum("ij,j->i", characters, weights) >> (32 - _HASH_BITS)).astype(np.intp)
+    example = np.full(2**_HASH_BITS, -1)
+    example[slots] = np.arange(len(values))
+    examples = example[example >= 0]
+    codes = (np.cumsum(example >= 0) - 1).take(slots)
+    texts, expected = values[examples].tolist(), characters[examples]
+    for start in range(0, len(values), _ROWS_IN_CACHE):
+        part = slice(start, start + _ROWS_IN_CACHE)
+        if (differs := expected.take(codes[part], axis=0) != characters[part]).any():
+            clashes = start + np.flatnonzero(differs.any(axis=1))
+            codes[clashes] = len(texts) + np.arange(len(clashes))
+            texts += values[clashes].tolist()
+    return texts_by_code(codes, texts)
 
 
 def _cell_text(value: Any) -> str | None:
