@@ -38,7 +38,7 @@ def check(brain: ir.Brain, seconds: float) -> Report:
         *dead_rules(flow, found),
         *stuck_chooses(flow, found),
         *unknown_arguments(brain, seconds),
-        *(Finding("unused", notice) for notice in unused_declarations(brain, flow.side.fields_read)),
+        *(Finding("unused", notice) for notice in unused_declarations(brain, flow.side.plan.fields_read)),
         *(each.finding for each in claims if each.finding),
     ]
     findings.sort(key=lambda finding: (finding.diagnostic.span or Span(""))[:3])

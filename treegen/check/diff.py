@@ -56,7 +56,9 @@ def compare(old: ir.Brain, new: ir.Brain, seconds: float) -> Comparison:
         return Comparison(reason=doubt(verdict, world.has_memory))
     lawless, verdict = _settle(plans, deadline.share(_SHARE_FOR_REMARKS), lawless=True)
     outside = replayed(lawless, verdict.example) if verdict.example else None
-    anywhere = verdict.proved and not world.changed_states and not any(s.fields_read for s in world.sides)
+    anywhere = (
+        verdict.proved and not world.changed_states and not any(s.plan.fields_read for s in world.sides)
+    )
     return Comparison(True, None, "", tuple(_provisos(old, new)), assumptions(world), anywhere, outside)
 
 

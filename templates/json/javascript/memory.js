@@ -12,26 +12,36 @@ function restore(slot, value, values) {
   const { kind, slot: at } = slot;
   if (value === null) return (values[at] = NaN), slot.standard !== slot.standard || (kind === FLOAT && slot.role === "argument");
   if (kind === BOOL) return (values[at] = value === true ? 1 : 0), typeof value === "boolean";
-  if (kind === ENUM) {
-    const position = typeof value === "string" ? slot.position(value) : -1;
-    if (position >= 0) values[at] = slot.numbers[position];
-    return position >= 0;
-  }
+  if (kind === ENUM) return restoreMember(slot, value, values);
   if (typeof value !== "number") return WORDS.has(value) && restore(slot, WORDS.get(value), values);
-  if (kind === FLOAT) values[at] = Math.fround(value);
-  else values[at] = value;
-  return kind === INT ? value === (value | 0) : value === value;
+  return restoreNumber(slot, value, values) && (kind !== INT || value === (value | 0));
+}
+
+// The two usual cases, which are small enough to be inlined.
+function restoreNumber(slot, value, values) {
+  if (typeof value !== "number") return false;
+  values[slot.slot] = slot.kind === FLOAT ? Math.fround(value) : value;
+  return value === value;
+}
+
+function restoreMember(slot, value, values) {
+  const position = typeof value === "string" ? slot.position(value) : -1;
+  if (position >= 0) values[slot.slot] = slot.numbers[position];
+  return position >= 0;
 }
 
 /** Moves an NPC's memory, which is plain data by name, into the machine's slots and back. */
-class MemorySlots extends Variables {
+class MemorySlots {
   constructor(all, values, actions) {
-    super("slots", all);
+    this.all = all;
+    this.named = new Variables("slots", all).named;
     this.values = values;
     this.actions = actions;
     this.before = new Float64Array(values.length);
-    [this.current, this.elapsed] = ["current", "elapsed"].map((name) => all.find((slot) => slot.name === name && slot.role === name));
-    this.others = all.filter((slot) => slot !== this.current && slot !== this.elapsed);
+    // Engines are much faster where a line always has the same name, and nearly every memory has these.
+    const usual = ["seed", "current", "elapsed"].map((name) => all.find((slot) => slot.name === name && slot.role === name));
+    [this.seed, this.current, this.elapsed] = usual;
+    this.others = all.filter((slot) => !usual.includes(slot));
     this.fresh = Object.fromEntries(all.map((slot) => [slot.name, saved(slot, slot.standard)]));
   }
 
@@ -40,8 +50,8 @@ class MemorySlots extends Variables {
   }
 
   store(memory) {
-    const { current, elapsed, others, before, values } = this;
-    // Engines store much faster where a line always has the same name, and these two change most.
+    const { seed, current, elapsed, others, before, values } = this;
+    if (seed) memory.seed = savedNumber(values[seed.slot]);
     if (current) memory.current = current.labelOf[values[current.slot] | 0];
     if (elapsed) memory.elapsed = savedNumber(values[elapsed.slot]);
     for (let at = 0; at < others.length; at++) {
@@ -52,17 +62,23 @@ class MemorySlots extends Variables {
     }
   }
 
+  /** Says whether the memory has these very slots, each with a value of its kind. */
   loadExactly(memory) {
-    const { order, before, values } = this;
+    const { seed, current, elapsed, others, before, values } = this;
     let count = 0;
-    for (const name in memory) {
-      if ((count >= order.length || order[count].name !== name) && !this.expect(name, count)) return false;
-      const slot = order[count++], value = memory[name], { kind, slot: at } = slot;
-      if (kind <= FLOAT && typeof value === "number" && value === value) before[at] = values[at] = kind === FLOAT ? Math.fround(value) : value;
-      else if (restore(slot, value, values)) before[at] = values[at];
+    for (const _ in memory) count++;
+    if (count !== this.all.length) return false;
+    if (seed && !restoreNumber(seed, memory.seed, values)) return false;
+    if (current && !restoreMember(current, memory.current, values) && !restore(current, memory.current, values)) return false;
+    if (elapsed && !restoreNumber(elapsed, memory.elapsed, values) && !restore(elapsed, memory.elapsed, values)) return false;
+    for (let at = 0; at < others.length; at++) {
+      const slot = others[at], { kind, name } = slot; // each kind has its own line, which so meets fewer names
+      if (kind === NUMBER && restoreNumber(slot, memory[name], values)) before[slot.slot] = values[slot.slot];
+      else if (kind === FLOAT && restoreNumber(slot, memory[name], values)) before[slot.slot] = values[slot.slot];
+      else if (restore(slot, memory[name], values)) before[slot.slot] = values[slot.slot];
       else return false;
     }
-    return count === order.length;
+    return true;
   }
 
   /** Rewrites a memory that other rules left: what still has a meaning stays, and the rest starts fresh. */

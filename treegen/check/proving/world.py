@@ -174,10 +174,10 @@ class Side:
     def domains(self, names: Collection[str]) -> Iterator[tuple[Place, Domain]]:
         """Of the values with those names, and of all that the rules read of the lists."""
         for each in self.brain.all_inputs + self.brain.params + self.brain.states:
-            if isinstance(each, ir.ListInput) and each.name in self.fields_read:
+            if isinstance(each, ir.ListInput) and each.name in self.plan.fields_read:
                 yield Place(each.name), Domain(core.LIST, Bounds(0, each.size))
                 for field in self.brain.record_of[each.name].fields:
-                    if field.name in self.fields_read[each.name]:
+                    if field.name in self.plan.fields_read[each.name]:
                         domain = self._domain(field, self.world.lawless)
                         yield from ((Place(each.name, item, field.name), domain) for item in range(each.size))
             elif each.name in names and each.name in self.given:
@@ -202,20 +202,6 @@ class Side:
                 return Domain(core.DOUBLE, ANYTHING)
             case _:
                 assert_never(slot.role)
-
-    @cached_property
-    def fields_read(self) -> dict[str, set[str]]:
-        """By each list that the rules go through."""
-        statements = self.plan.statements if self.brain.lists else []
-        found = {
-            each.item.list.name: set[str]()
-            for each in statements
-            if isinstance(each, core.Loop) and each.item.list
-        }
-        for expr in core.subexpressions(*(expr for each in statements for expr in core.evaluated_by(each))):
-            if isinstance(expr, core.Field) and expr.item.list:
-                found[expr.item.list.name].add(expr.field.name)
-        return found
 
     @cached_property
     def _codes(self) -> dict[core.Type, dict[str, int]]:
