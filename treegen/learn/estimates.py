@@ -4,7 +4,7 @@ Each fold has its own bins, pairs and tree. The folds share the kind and size of
 rows, except in a small table, where a few held-out rows could sway that choice.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -61,19 +61,19 @@ class Estimate:
         self._setup, options = setup, _for_a_fold(setup.problem, options)
         self._problem, self._method, self._folds = _folds(setup, options)
         self._run = self._folds[: options.folds or _folds_needed(self._folds, self._problem.groups)]
-        self._trees: list[Callable[[], FittedTree]] = []
-        for rows, _ in self._run:
-            if workers and setup.timeline is None:
-                self._trees.append(workers.fit(setup.problem.take(rows), options, len(self._run)))
-            else:
-                self._trees.append(partial(fit_rows, setup, options, rows))
+        training = [rows for rows, _ in self._run]
+        self._trees: Callable[[], Iterable[FittedTree]]  # from the last
+        if workers and training and setup.timeline is None:
+            self._trees = workers.fit([setup.problem.take(rows) for rows in training], options)
+        else:
+            self._trees = lambda: (fit_rows(setup, options, rows) for rows in reversed(training))
 
     def finish(self, leaves: int, progress: Progress) -> HeldOut | None:
         """None where there is only one row. `leaves` is the size of the written tree."""
-        trees = []
-        for at, fitted in enumerate(self._trees):
-            progress("making the held-out estimate", at / len(self._trees))
-            trees.append(fitted())
+        trees: list[FittedTree] = []
+        for tree in self._trees():
+            trees.insert(0, tree)
+            progress("making the held-out estimate", len(trees) / len(self._run))
         if not trees:
             return None
         tests = partial(_tested, self._setup, self._problem, self._run)

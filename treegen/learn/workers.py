@@ -3,8 +3,7 @@
 import multiprocessing
 import os
 import signal
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.pool import Pool
 
 from treegen.learn.fitting import fit_problem
@@ -12,7 +11,7 @@ from treegen.learn.options import Options
 from treegen.learn.trees import FittedTree, Problem
 
 _MOST_PROCESSES = 5
-_FEWEST_CELLS = {True: 1500, False: 6000}  # by whether a process is forked, which spares it the imports
+_FEWEST_CELLS = {True: 400, False: 6000}  # by whether a process is forked, which spares it the imports
 _MOST_CELLS = 20_000_000  # past which the copies would take too much memory
 
 
@@ -22,19 +21,22 @@ class Workers:
     def __init__(self) -> None:
         self._pool: Pool | None = None
 
-    def fit(self, problem: Problem, options: Options, jobs: int) -> Callable[[], FittedTree]:
-        """Starts one of so many fits where that pays. The function that it gives waits for the tree."""
-        processes, cells = (
-            min(os.cpu_count() or 1, jobs, _MOST_PROCESSES),
-            problem.size * len(problem.features),
-        )
+    def fit(self, problems: Sequence[Problem], options: Options) -> Callable[[], Iterator[FittedTree]]:
+        """Starts the fits where that pays. The function that it gives yields the trees, from the last."""
+        processes = min((os.cpu_count() or 1) - 1, len(problems), _MOST_PROCESSES)  # and this one
+        cells = problems[0].size * len(problems[0].features)
         is_worth_it = _FEWEST_CELLS[multiprocessing.get_start_method() == "fork"] <= cells <= _MOST_CELLS
-        if not is_worth_it or options.algorithm != "auto" or os.cpu_count() == 1:
-            return partial(fit_problem, problem, options)
-        self._pool = self._pool or multiprocessing.Pool(
-            processes, signal.signal, (signal.SIGINT, signal.SIG_IGN)
-        )
-        return self._pool.apply_async(fit_problem, (problem, options)).get
+        if not (is_worth_it and processes and options.algorithm == "auto"):
+            return lambda: (fit_problem(each, options) for each in reversed(problems))
+        self._pool = multiprocessing.Pool(processes, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+        jobs = [self._pool.apply_async(fit_problem, (each, options)) for each in problems]
+
+        def trees() -> Iterator[FittedTree]:
+            for at in reversed(range(len(jobs))):
+                has_begun = at < processes or jobs[at - processes].ready()
+                yield jobs[at].get() if has_begun else fit_problem(problems[at], options)
+
+        return trees
 
     def close(self) -> None:
         if self._pool:

@@ -24,7 +24,7 @@ from treegen.learn.trees.tilting import tilted
 from treegen.learn.trees.tree import TreeNode
 from treegen.learn.trees.tuning import make_splitter, sample_of, tune, warm_start
 
-_MOST_LEAVES_TO_SEARCH = 200
+_MOST_LEAVES_TO_SEARCH, _MOST_FORMULAS_TO_SEARCH = 200, 16  # where no limit is given
 _LEAVES_TO_SEARCH_AGAIN = range(2, 65)
 _MARGIN_OF_A_TRIAL = 0.08  # high, since the questions of a searched tree have seen the held-out rows
 _ROWS_FOR_A_LEAF_ON_TRIAL = 100
@@ -64,8 +64,8 @@ class _Learner:
         self._problem, self._settings, self._tuning, self._progress = problem, settings, tuning, progress
         self._axes = feature_axes(problem.features, settings.cuts)
         self._rows = np.arange(problem.size)
-        is_worth_a_search = settings.effort > 0 and size.leaves <= _MOST_LEAVES_TO_SEARCH
-        self.searches = settings.max_leaves is not None or is_worth_a_search
+        most = _MOST_FORMULAS_TO_SEARCH if tuning.inputs else _MOST_LEAVES_TO_SEARCH
+        self.searches = settings.max_leaves is not None or (settings.effort > 0 and size.leaves <= most)
 
     def grow(self) -> TreeNode:
         sample = sample_of(self._problem)
@@ -157,7 +157,7 @@ class _Learner:
         if self._settings.max_leaves is None:
             # A measurement has more thresholds to try than a flag or a category has.
             cells = self._problem.size * sum(3 if axis.is_fine else 1 for axis in self._axes)
-            work = min(work / 2, _LEAST_WORK + _WORK_FOR_A_CELL * cells)
+            work = min(work / 4, _LEAST_WORK + _WORK_FOR_A_CELL * cells)
         return work * self._settings.effort
 
     def _smallest_exact(self) -> TreeNode | None:
