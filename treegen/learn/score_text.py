@@ -36,8 +36,7 @@ def details(scores: Scores, title: str) -> Iterator[str]:
             yield f"{counted(scores.undecided, 'row')} got an unknown or infinite result, and no score."
         return
     labels, confusion = scores.labels, scores.confusion
-    decided = [sum(column) for column in zip(*confusion, strict=True)]
-    used = [at for at in range(len(labels)) if decided[at] or any(confusion[at])]
+    used = [at for at, name in enumerate(labels) if any(confusion[at]) or scores.precision[name] is not None]
     starts = [[labels[at], f"{sum(confusion[at]):,}", percent(scores.recall[labels[at]])] for at in used]
     header = ["recorded", "rows", "recall"]
     if len(used) <= _MOST_LABELS_SHOWN:
@@ -51,10 +50,11 @@ def details(scores: Scores, title: str) -> Iterator[str]:
             yield from matrix
             return
     yield f"{title} (--format json has the whole confusion matrix):"
-    rows = [[*start, _commonest_mistake(scores, at)] for start, at in zip(starts, used, strict=True)]
-    yield from aligned([[*header, "most confused with"], *rows[:_MOST_LABELS_SHOWN]])
-    if len(rows) > _MOST_LABELS_SHOWN:
-        yield f"  and {len(rows) - _MOST_LABELS_SHOWN:,} more"
+    shown = zip(starts, used[:_MOST_LABELS_SHOWN], strict=False)
+    rows = [[*start, _commonest_mistake(scores, at)] for start, at in shown]
+    yield from aligned([[*header, "most confused with"], *rows])
+    if len(used) > len(rows):
+        yield f"  and {len(used) - len(rows):,} more"
 
 
 def importance_lines(importance: Mapping[str, float]) -> Iterator[str]:

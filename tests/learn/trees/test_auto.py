@@ -65,6 +65,26 @@ def test_a_priority_list_is_recovered_without_repeating_itself(seed):
     assert tree.importances()[-1] == 0 < tree.importances()[:4].min()
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_comparison_that_decides_few_rows_is_found(seed):
+    def outmatched(health, junk, distance, ammo, **_):
+        return np.select([(health < junk) & (distance < 5), health < 60, ammo < 3], ["a", "b", "c"], "d")
+
+    log, random = situations(seed, 2000), np.random.default_rng(seed)
+    log["junk"] = random.permutation(log["health"])
+    actions = np.where(random.random(2000) < 0.05, random.choice(list("abcd"), 2000), outmatched(**log))
+    assert "health < junk" in "\n".join(rules_of(fit(labelled(actions, **log), Settings())))
+
+
+def test_a_steep_sum_among_other_rules_is_fitted_exactly():
+    a, b, c, d, e = np.random.default_rng(0).normal(size=(5, 6000))
+    lean, lift = a + 2 * b - 4 * c, d + e
+    actions = np.select([lift > np.abs(lean), lean > 0.5, lean < -0.5], ["up", "left", "right"], "rest")
+    values = {"a": a, "b": b, "c": c, "d": d, "e": e}
+    tree = fit(labelled(actions, **values), Settings(max_leaves=8))
+    assert np.mean(np.array(tree.classes)[tree.predict(columns(**values), 6000)] == actions) > 0.98
+
+
 def test_with_a_limit_on_leaves_each_has_one_comparison():
     brain = as_brain(fit(recorded(listed, 0, 3000), Settings(max_leaves=16)), optional=False)
     assert print_brain(brain).count("if ") == len(brain.rules) - 1

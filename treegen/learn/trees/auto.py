@@ -30,7 +30,7 @@ _MARGIN_OF_A_TRIAL = 0.08  # high, since the questions of a searched tree have s
 _ROWS_FOR_A_LEAF_ON_TRIAL = 100
 _WORK_OF_A_SEARCH = 1.8e8  # about a second
 # With no limit on the leaves, the search mostly saves a few of them, so its work is fitted to the table.
-_WORK_FOR_A_CELL, _LEAST_WORK = 100, 1e7
+_WORK_FOR_A_CELL, _LEAST_WORK = 100, 7e6
 _FEWEST_NOISY_ROWS = 5
 _ERRORS_FOR_A_TERM = 10
 

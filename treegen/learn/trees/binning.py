@@ -69,7 +69,7 @@ def feature_axes(features: Features, cuts: Mapping[int, Sequence[float]] | None)
         if column.kind == "category":
             axes.append(_categories(features, Term(position)))
         elif cuts and position in cuts and column.kind != "bool":
-            axes.append(_cuts(features, Term(position), cuts[position]))
+            axes.append(cuts_axis(features, Term(position), cuts[position]))
         else:
             axes.append(number_axis(features, Term(position)))
     return axes
@@ -106,7 +106,7 @@ def _whole(features: Features, term: Term, low: int, width: int) -> Axis:
     return Axis(term, "whole", width, code, range(low, low + width))
 
 
-def _cuts(features: Features, term: Term, cuts: Sequence[float]) -> Axis:
+def cuts_axis(features: Features, term: Term, cuts: Sequence[float]) -> Axis:
     edges = np.unique(np.array(cuts, np.float32) if term.is_float(features) else np.ceil(cuts))
     edges = edges[np.isfinite(edges)]
     ends = np.concatenate([edges, [np.nan]])  # which sorts last, and so gives unknowns their own bin

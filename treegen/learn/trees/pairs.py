@@ -14,15 +14,15 @@ from typing import NamedTuple
 import numpy as np
 
 from treegen.arrays import Array
-from treegen.learn.trees.binning import Axis, number_axis, same_axis
+from treegen.learn.trees.binning import Axis, cuts_axis, number_axis, same_axis
 from treegen.learn.trees.formulas import is_complete, thinned
 from treegen.learn.trees.linear import MOST_TERMS, as_matrix, forward_selection, product, quantities
 from treegen.learn.trees.problem import Problem
-from treegen.learn.trees.questions import Features, Same, Term
+from treegen.learn.trees.questions import Cut, Features, Same, Term
 from treegen.learn.trees.sums import sum_weights
 from treegen.learn.trees.tree import TreeNode
 
-_MOST_PAIRS, _MOST_SUMS = 32, 8
+_MOST_PAIRS, _MOST_SUMS, _MOST_COMPARISONS = 32, 8, 2
 _ROWS_AT_A_NODE = 1500
 _BEST_AT_A_NODE = 8
 _FEWEST_ROWS = 8
@@ -34,7 +34,7 @@ _MOST_VALUES_TO_MATCH = 64
 _MOST_CLASSES = 32
 _NODES_WITH_DUELS, _CLASSES_IN_DUELS = 3, 4
 
-Pair = Term | Same
+Pair = Term | Same | Cut  # a term may be cut anywhere
 Response = tuple[Array, Array]  # some rows, and a line of numbers for each that a test should follow
 
 
@@ -155,7 +155,20 @@ def pairs_in(root: TreeNode) -> list[Pair]:
     return [Same(question.term) if isinstance(question, Same) else question.term for question in asked]
 
 
+def comparisons_in(roots: Iterable[TreeNode], features: Features) -> list[Pair]:
+    """The commonest `a < b` that these trees come near to asking, as they do with `a - b < 0.7`."""
+    uses: Counter[Pair] = Counter()
+    for cut in (node.question for root in roots for node in root.walk()):
+        if isinstance(cut, Cut) and (plain := Cut(cut.term, "<", 0)).compares_two:
+            values = cut.term.values(features, slice(_ROWS_AT_A_NODE))
+            spread = np.abs(values[np.isfinite(values)]).sum(dtype=np.float64) / len(values)
+            uses[plain] += bool(abs(cut.value) < spread / 4)
+    return [pair for pair, count in uses.most_common(_MOST_COMPARISONS) if count > 1]
+
+
 def pair_axis(features: Features, pair: Pair) -> Axis:
+    if isinstance(pair, Cut):
+        return cuts_axis(features, pair.term, [pair.value])
     return same_axis(features, pair.term) if isinstance(pair, Same) else number_axis(features, pair)
 
 

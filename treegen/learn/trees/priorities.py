@@ -23,6 +23,7 @@ _LEAVES = range(5, 97)
 _MOST_RULES_FOR_EACH_LEAF = 0.75
 _MOST_NOISE = 0.3  # with more of the loss left than this, the rows do not come from rules
 _RULES_TO_JUDGE_BY = 3
+_PATHS_TO_WIDEN = 16
 _MADE_UP_ROWS = 1000
 _STRAYS = 2  # noisy rows that a rule may lose
 
@@ -117,9 +118,9 @@ class _Lister:
         left, paths, comparisons = self._everyone, self._paths, 0
         while len(rules) < int(leaves * _MOST_RULES_FOR_EACH_LEAF):
             paths = [path for path in paths if self._caught(path.questions, left)]
-            rules.append(
-                max((self._widened(path, left) for path in paths), key=lambda rule: self._merit(rule, left))
-            )
+            paths.sort(key=lambda path: -self._caught(path.questions, left).bit_count())
+            widened = (self._widened(path, left) for path in paths[:_PATHS_TO_WIDEN])
+            rules.append(max(widened, key=lambda rule: self._merit(rule, left)))
             if not rules[-1].questions:
                 return rules
             comparisons += len(rules[-1].questions)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -80,6 +81,7 @@ def cut_back(tree: FittedTree, leaves: int) -> FittedTree:
     for node in sizes:  # children come first
         left[node] = sum(left[child] for child in node.children) if node.children else node.total_impurity
 
+    @cache
     def worth(node: TreeNode) -> float:
         alone = node.total_impurity - sum(child.total_impurity for child in node.children)
         return max(alone, (node.total_impurity - left[node]) / (sizes[node] - 1))

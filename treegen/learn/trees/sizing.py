@@ -49,8 +49,8 @@ class CrossValidation:
         most = _MOST_FORMULAS if self._has_formulas else _MOST_LEAVES
         self._largest = most if self._limit is None else 2 * self._limit
         self._trees = [_FoldTree(splitter, *fold) for fold in folds]
-        self.first_tree = self._trees[0].growth.root
-        top = max(splitter.scorer.loss(tree.growth.root) for tree in self._trees)
+        self.roots = [tree.growth.root for tree in self._trees]
+        top = max(splitter.scorer.loss(root) for root in self.roots)
         steps = np.arange(math.log(100 * problem.size, _ALPHA_STEP))
         self._alphas = np.append(top * _ALPHA_STEP**-steps, 0.0)
         self._grow(min(FIRST_SIZE, self._largest))

@@ -7,7 +7,7 @@ from treegen.learn.trees.criteria import make_scorer
 from treegen.learn.trees.formula_splits import FormulaSplitter
 from treegen.learn.trees.formulas import formula_inputs, is_complete
 from treegen.learn.trees.linear import quantities
-from treegen.learn.trees.pairs import Pair, PairFinder, pair_axis, pairs_in
+from treegen.learn.trees.pairs import Pair, PairFinder, comparisons_in, pair_axis, pairs_in
 from treegen.learn.trees.problem import Problem, Progress, Settings, Tuning
 from treegen.learn.trees.search import MOST_ROWS_TO_SEARCH
 from treegen.learn.trees.sizing import CrossValidation, inner_folds
@@ -27,7 +27,7 @@ def tune(problem: Problem, settings: Settings, progress: Progress | None) -> Tun
         # A column may have gaps that the sample lacks.
         inputs = inputs and [each for each in inputs if is_complete(problem.features[each])]
         axes = feature_axes(problem.features, settings.cuts)
-        splitter = make_splitter(problem, settings, axes, pairs_in(best.first_tree), inputs)
+        splitter = make_splitter(problem, settings, axes, pairs_in(best.roots[0]), inputs)
         best = CrossValidation(splitter, *inner_folds(problem, settings.effort))
     return Tuning(best.size(progress), has_pairs, inputs)
 
@@ -77,16 +77,21 @@ def _best_kind(problem: Problem, settings: Settings) -> tuple[CrossValidation, b
             inputs = formula_inputs(problem.features, start)
             return validated(proven, inputs), bool(proven), inputs
         constant = validated(proven, [])  # judged by the same loss as formulas
-        inputs = formula_inputs(problem.features, constant.first_tree)
+        inputs = formula_inputs(problem.features, constant.roots[0])
         if inputs and (computed := validated(proven, inputs)).beats(constant, _MARGIN):
             return computed, bool(proven), inputs
 
     best = validated(proven, None)
-    if settings.pairs and not proven:
-        offered = PairFinder(problem, axes, best.first_tree).for_target(best.first_tree, folds[0][0])
-        if offered and (paired := validated(offered, None)).beats(best, _MARGIN):
+    if proven or not settings.pairs:
+        return best, bool(proven), None
+    if offered := PairFinder(problem, axes, best.roots[0]).for_target(best.roots[0], folds[0][0]):
+        if (paired := validated(offered, None)).beats(best, _MARGIN):
             return paired, True, None
-    return best, bool(proven), None
+        # Among many pairs with free thresholds, the luck of the others can hide one that is real.
+        plain = comparisons_in(paired.roots, problem.features)
+        if plain and (compared := validated(plain, None)).beats(best, _MARGIN):
+            return compared, True, None
+    return best, False, None
 
 
 def _penalty(axis: Axis) -> float:
