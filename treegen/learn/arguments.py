@@ -36,11 +36,8 @@ def argument_columns(
         # A recorder heads an argument `action.speed`. As an input it would give the action away.
         start = table.column(options.target).name + "."
         dotted = [name for name in table.columns if name.startswith(start) and name != start and has_actions]
-        recorded = [
-            name
-            for name in dotted
-            if not (table.columns[name].unknown.all() or find_column(name, options.drop))
-        ]
+        kept = [name for name in dotted if not find_column(name, options.drop)]
+        recorded = [name for name in kept if not table.columns[name].unknown.all()]
         return {name.removeprefix(start): name for name in (*named, *recorded)}
     found = {}
     for column in named:
@@ -102,9 +99,8 @@ def declared_by_table(
                 yield ir.Argument(each.name, each.type)
 
     actions = tuple(replace(action, arguments=tuple(arguments_of(action.name))) for action in brain.actions)
-    return replace(
-        brain, actions=actions, enums=tuple({**brain.enum_named, **declared.enum_named}.values())
-    ), columns
+    enums = {**brain.enum_named, **declared.enum_named}
+    return replace(brain, actions=actions, enums=tuple(enums.values())), columns
 
 
 def usual_acts(

@@ -153,14 +153,11 @@ def _gaps(columns: Sequence[Column]) -> Iterator[bool]:
         # Reading a matrix once is many times quicker than striding through it for each of its columns.
         if (
             isinstance(matrix, np.ndarray)
-            and matrix.dtype == values.dtype
-            and values.strides[0] > values.itemsize
+            and not values.flags.contiguous
+            and id(matrix) not in matrix_has_gaps
         ):
-            if id(matrix) not in matrix_has_gaps:
-                matrix_has_gaps[id(matrix)] = _has_nan(matrix)
-            may_have_nan = matrix_has_gaps[id(matrix)]
-        else:
-            may_have_nan = True
+            matrix_has_gaps[id(matrix)] = matrix.dtype != values.dtype or _has_nan(matrix)
+        may_have_nan = matrix_has_gaps.get(id(matrix), True)
         yield bool(values.min() < 0) if column.kind == "category" else may_have_nan and _has_nan(values)
 
 

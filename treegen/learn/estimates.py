@@ -78,11 +78,8 @@ class Estimate:
             return None
         tests = partial(_tested, self._setup, self._problem, self._run)
         is_large = leaves > _SMALLER_SIZES[-1] and not self._problem.arguments
-        by_leaves = {
-            size: _headline(tests([cut_back(tree, size) for tree in trees])[0])
-            for size in _SMALLER_SIZES
-            if is_large
-        }
+        sizes = _SMALLER_SIZES if is_large else ()
+        by_leaves = {size: _headline(tests([cut_back(tree, size) for tree in trees])[0]) for size in sizes}
         group = self._setup.group if self._method == "groups" else None
         return HeldOut(*tests(trees), len(self._folds), len(self._run), self._method, group, by_leaves)
 
@@ -124,22 +121,13 @@ def memory_would_give(table: Table, setup: Setup, options: Options) -> tuple[flo
         options, algorithm="cart", criterion=None, max_leaves=_QUICK_LEAVES, trace=False, choose=False
     )
     rows = np.flatnonzero(~table.column(setup.target).unknown)[:_ROWS_FOR_A_HINT]
-    timed = with_memory(
-        replace(setup, problem=setup.problem.take(np.arange(len(rows)))),
-        table.take(np.arange(rows[-1] + 1)),
-        {},
-        rows,
-    )
-    timed = replace(timed, problem=replace(timed.problem, arguments=(), takes=()))
+    first_rows = replace(setup.problem.take(np.arange(len(rows))), arguments=(), takes=())
+    plain = replace(setup, problem=first_rows)
+    timed = with_memory(plain, table.take(np.arange(rows[-1] + 1)), {}, rows)
     problem, _, folds = _folds(timed, quick)
     folds = folds[: _folds_needed(folds, None)][:2]
     if not folds:
         return None
-    plain = replace(
-        timed,
-        problem=replace(timed.problem, features=timed.problem.features[: len(setup.refs)]),
-        timeline=None,
-    )
     without, helped = (
         _tested(each, problem, folds, [fit_rows(each, quick, training) for training, _ in folds])[0]
         for each in (plain, timed)
@@ -172,19 +160,13 @@ def _tested(
         return score_numbers(recorded[rows], given[rows], weights, groups)
 
     rows = np.concatenate([held for _, held in folds])
-    right = rows[
-        (decided[0, rows] == problem.target[rows])
-        & (True if setup.weights is None else setup.weights[rows] > 0)
-    ]
+    right = rows[decided[0, rows] == problem.target[rows]]
+    right = right if setup.weights is None else right[setup.weights[right] > 0]
     arguments = {}
     for column, given in zip(problem.arguments, decided[1:], strict=True):
-        if len(
-            known := right[
-                (given[right] >= 0 if column.categories else np.isfinite(given[right]))
-                & np.isfinite(column.values[right])
-                & ~column.unknown[right]
-            ]
-        ):
+        is_given = given >= 0 if column.categories else np.isfinite(given)
+        is_scored = is_given & np.isfinite(column.values) & ~column.unknown
+        if len(known := right[is_scored[right]]):
             labels = ("false", "true") if column.kind == "bool" else column.categories
             arguments[column.name] = scored(column.values, labels, given, known)
     if setup.is_arguments_only and arguments:
@@ -200,21 +182,14 @@ def _folds(setup: Setup, options: Options) -> tuple[Problem, Method, list[Fold]]
     count, weights = options.folds or _FOLDS, setup.weights
     problem, method = with_groups(setup.problem, count)
     folds = make_folds(problem, count, options.seed)
-    return (
-        problem,
-        method,
-        [fold for fold in folds if weights is None or all(weights[rows].any() for rows in fold)],
-    )
+    weighty = [fold for fold in folds if weights is None or all(weights[rows].any() for rows in fold)]
+    return problem, method, weighty
 
 
 def _folds_needed(folds: Sequence[Fold], groups: Array | None) -> int:
     for count in range(1, len(folds)):
         held = np.concatenate([rows for _, rows in folds[:count]])
-        varied = (
-            groups is None
-            or len(held) >= _ENOUGH_ROWS_IN_FEW_GROUPS
-            or len(np.unique(groups[held])) >= _ENOUGH_GROUPS
-        )
-        if len(held) >= _ENOUGH_ROWS and varied:
+        is_varied = groups is None or np.count_nonzero(np.bincount(groups[held])) >= _ENOUGH_GROUPS
+        if len(held) >= (_ENOUGH_ROWS if is_varied else _ENOUGH_ROWS_IN_FEW_GROUPS):
             return count
     return len(folds)

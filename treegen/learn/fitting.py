@@ -85,11 +85,9 @@ def _with_memory(
     assert setup.timeline is not None
     count, size = len(problem.features), problem.size
     current = count - len(setup.timeline.refs)
-    elapsed = current + 1
+    timers = range(current + 1, count)
     # Nothing; `current`; that and `since`; everything.
-    for hidden in dict.fromkeys(
-        map(tuple, (range(current, count), range(elapsed, count), range(elapsed, count)[:1], ()))
-    ):
+    for hidden in dict.fromkeys((range(current, count), timers, timers[:1], range(0))):
         lessons = [problem.features]
         for _ in range(1 + _LESSONS):
             steps: list[SplitTrace] = []
@@ -137,7 +135,5 @@ def bin_edges(column: Column, bins: int, binning: Binning) -> list[float]:
     if (edges <= values.min()).any() and len(above := values[values > values.min()]):
         edges = np.where(edges <= values.min(), above.min(), edges)
     with np.errstate(over="ignore"):
-        rounded: list[float] = np.unique(
-            np.ceil(edges) if column.kind == "int" else edges.astype(np.float32)
-        ).tolist()
-    return rounded
+        edges = np.ceil(edges) if column.kind == "int" else edges.astype(np.float32)
+    return sorted(set(edges.tolist()))

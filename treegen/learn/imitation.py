@@ -34,6 +34,9 @@ _PLAY_OFFS = ((5, 1), (3, 2), (2, 2))  # how many brains play, and for how many 
 _EFFORT_ON_LABELS, _EFFORT_ON_NUMBERS = 0.45, 0.15  # formulas take longer to fit, and need less search
 
 
+Lesson = tuple[Sequence[Any], Any, int]  # the inputs, the expert's action, the episode
+
+
 @dataclass(frozen=True)
 class Round:
     rows: int  # that its brain was trained on
@@ -76,18 +79,12 @@ class Imitator:
         if self._names and len(set(self._names)) < len(self._names):
             raise UsageError("each of the names must be different")
         self._random = np.random.default_rng(seed)
-        self._lessons: list[
-            tuple[Sequence[Any], Any, int]
-        ] = []  # the inputs, the expert's action, the episode
+        self._lessons: list[Lesson] = []
         self._first_action: Any = None
         self._episodes = self._cut_short = 0
 
     def run(
-        self,
-        options: Options,
-        rounds: int,
-        episodes: int,
-        progress: Progress,
+        self, options: Options, rounds: int, episodes: int, progress: Progress
     ) -> tuple[Pupil, Imitation, list[Diagnostic]]:
         progress("watching the expert", 0.0)
         self._teach(None, episodes)
@@ -112,14 +109,9 @@ class Imitator:
         notices = []
         if self._cut_short:
             message = f"{counted(self._cut_short, 'episode')} did not end in {self._max_steps:,} steps"
-            notices.append(
-                Diagnostic(message, hint="they were stopped there; see max_steps", severity="warning")
-            )
-        return (
-            pupils[best],
-            Imitation(history, best + 1, len(ours), float(np.mean(ours)), float(np.mean(theirs))),
-            notices,
-        )
+            notices.append(Diagnostic(message, None, "they were stopped there; see max_steps", "warning"))
+        imitation = Imitation(history, best + 1, len(ours), float(np.mean(ours)), float(np.mean(theirs)))
+        return pupils[best], imitation, notices
 
     def _best(self, pupils: Sequence[Pupil], means: Sequence[float], episodes: int) -> int:
         """A round's few episodes make the best figure partly luck, so ever fewer finalists play new ones."""
@@ -149,20 +141,17 @@ class Imitator:
         """Adds lessons from a pupil's play, or else the expert's, and gives its mean return."""
         returns, steps, enough = list[float](), 0, len(self._lessons) + _FEWEST_ROWS_IN_A_ROUND
         for seed in self._seeds(episodes * _MOST_EXTRA_EPISODES):
-            met: list[tuple[Sequence[Any], Any, int]] = []
+            met: list[Lesson] = []
             total, length = self._play(pupil, seed, met)
-            self._lessons += [
-                met[at] for at in np.sort(self._random.permutation(length)[:_ROWS_FROM_AN_EPISODE])
-            ]
+            kept = np.sort(self._random.permutation(length)[:_ROWS_FROM_AN_EPISODE])
+            self._lessons += [met[at] for at in kept]
             returns.append(total)
             steps += length
             if steps > _MOST_STEPS_IN_A_ROUND or (len(returns) >= episodes and len(self._lessons) >= enough):
                 break
         return float(np.mean(returns))
 
-    def _play(
-        self, pupil: Pupil | None, seed: int, met: list[tuple[Sequence[Any], Any, int]] | None
-    ) -> tuple[float, int]:
+    def _play(self, pupil: Pupil | None, seed: int, met: list[Lesson] | None) -> tuple[float, int]:
         """One episode's return and length."""
         act: Policy | None = pupil and make_policy(pupil.brain, pupil.generated, pupil.form, seed)
         observation = _unpacked(self._env.reset(seed=seed), 2, "reset must return (observation, info)")[0]
@@ -193,10 +182,8 @@ class Imitator:
                 f"an observation has {counted(len(inputs), 'value')} for the {len(self._names)} names"
             )
         if not isinstance(observation, np.ndarray) and any(np.ndim(each) for each in inputs):
-            raise error(
-                "an observation has an array inside it",
-                hint="flatten it, as Gymnasium's FlattenObservation does",
-            )
+            hint = "flatten it, as Gymnasium's FlattenObservation does"
+            raise error("an observation has an array inside it", hint=hint)
         return inputs
 
     def _checked(self, action: Any) -> Any:
@@ -220,11 +207,7 @@ class Imitator:
         if self._first_action is None:
             self._first_action = action
             wanted = getattr(getattr(self._env, "action_space", None), "shape", None)
-            if (
-                wanted is not None
-                and np.shape(action) != wanted
-                and (np.ndim(action) or math.prod(wanted) > 1)
-            ):
+            if wanted not in (None, np.shape(action)) and (np.ndim(action) or math.prod(wanted or ()) > 1):
                 raise mistake(f"but the environment's action space has the shape {wanted}")
         if (now := getattr(action, "shape", ())) != (before := getattr(self._first_action, "shape", ())):
             raise mistake(f"of shape {now}, but its first action had the shape {before}")
@@ -238,41 +221,35 @@ class Imitator:
         target, group = unused_name("action", taken), unused_name("episode", taken)
         options = replace(options, target=target, group=group, keep=self._names, effort=_EFFORT_ON_NUMBERS)
         labels: dict[str, Any] = {}
-        like = None
+        like, are_whole = None, all(isinstance(each, Integral) for each in actions)
         if isinstance(actions[0], np.ndarray):
             numbers = np.array(actions)
             like, lines = numbers[0], numbers.reshape(len(actions), -1).T
             targets = [unused_name(f"{target}_{at}", taken) for at in range(len(lines))]
             table |= dict(zip(targets, lines, strict=True))
             options = replace(options, target=targets[0], arguments=targets[1:], task="regress")
-        elif all(isinstance(each, Real) for each in actions) and not all(
-            isinstance(each, Integral) for each in actions
-        ):
+        elif all(isinstance(each, Real) for each in actions) and not are_whole:
             table[target], options = np.array(actions, np.float64), replace(options, task="regress")
         else:
             spelled: set[str] = set()
             name_of = {each: unused_name(_label(each), spelled) for each in dict.fromkeys(actions)}
             labels = {name: each for each, name in name_of.items()}
-            table[target] = Column(
-                target, "category", np.array([*map(list(name_of).index, actions)]), tuple(labels)
-            )
+            positions = np.array([*map(list(name_of).index, actions)])
+            table[target] = Column(target, "category", positions, tuple(labels))
             options = replace(options, task="classify", effort=_EFFORT_ON_LABELS)
         learned = learn_brain(_as_table(table | {group: np.array(episodes)}, options), options)
         brain = replace(learned.brain, doc="Imitates an expert.")
-        form = ActionForm(
-            [labels[name] for name in brain.action_named] if labels else None, tuple(brain.arguments), like
+        values = [labels[name] for name in brain.action_named] if labels else None
+        return Pupil(
+            brain, ActionForm(values, tuple(brain.arguments), like), load_python(brain), learned.tree
         )
-        return Pupil(brain, form, load_python(brain), learned.tree)
 
 
 def _as_table(columns: dict[str, Any], options: Options) -> Table:
     """Labels stay as they are spelled, where reading would take `1` and `1.0`, or `A` and `a`, for one."""
     ready = {name: column for name, column in columns.items() if isinstance(column, Column)}
-    table = read_table(
-        {name: column for name, column in columns.items() if name not in ready},
-        ReadOptions(match_case=True),
-        categorical=options.categorical,
-    )
+    others = {name: column for name, column in columns.items() if name not in ready}
+    table = read_table(others, ReadOptions(match_case=True), categorical=options.categorical)
     return replace(table, columns=table.columns | ready)
 
 

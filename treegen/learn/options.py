@@ -88,11 +88,7 @@ class Options:
         if self.name == "" or self.tree == "":
             raise UsageError("--name and --tree cannot be empty")
         if (edges := self.label_bins) is not None:
-            if (
-                len(edges) < 3
-                or not all(map(math.isfinite, edges))
-                or any(a >= b for a, b in pairwise(edges))
-            ):
+            if len(edges) < 3 or not all(-math.inf < a < b < math.inf for a, b in pairwise(edges)):
                 raise UsageError("--label-bins takes three or more rising edges, such as -1,0,1")
             if self.criterion == "mse":
                 raise UsageError("--label-bins scores splits by buckets, so --criterion cannot be mse")
@@ -104,15 +100,7 @@ class Options:
         if self.task == task:
             return f"--task {task}"
         if task == "classify":
-            return (
-                "--balanced"
-                if self.balanced
-                else "--choose"
-                if self.choose
-                else "--memory"
-                if self.memory
-                else ""
-            )
+            return next((_flag(each) for each in ("balanced", "choose", "memory") if getattr(self, each)), "")
         if self.label_bins is not None:
             return "--label-bins"
         return "--criterion mse" if self.criterion == "mse" else ""

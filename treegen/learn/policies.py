@@ -41,9 +41,7 @@ class ActionForm:
         for name, is_enum in zip(self.arguments, are_enums, strict=True):
             parts.append(attrgetter(names.arguments[name] + ".label" * is_enum))
         if (like := self.like) is not None:
-            return lambda decision: np.array([part(decision) for part in parts], like.dtype).reshape(
-                like.shape
-            )
+            return lambda made: np.array([part(made) for part in parts], like.dtype).reshape(like.shape)
         if len(parts) == 1:
             return parts[0]
         gather = tuple if self.labels is not None or any(are_enums) else np.array
@@ -78,11 +76,8 @@ def inputs_in(observation: Any, names: Sequence[str]) -> Sequence[Any]:
 def callers_labels(source: Any, setup: Setup) -> Array | None:
     """Each action's value in a caller's own column. Those of a file are told from their text."""
     classes, table = setup.problem.classes, setup.table
-    if (
-        set(classes) != set(setup.brain.action_named)
-        or type(source).__name__ == "LazyFrame"
-        or setup.is_arguments_only
-    ):
+    has_every_action = set(classes) == set(setup.brain.action_named) and not setup.is_arguments_only
+    if not has_every_action or type(source).__name__ == "LazyFrame":
         return None
     columns = source if isinstance(source, Mapping) else getattr(source, "columns", ())
     keys = {} if isinstance(source, Table) else {str(key).strip(): key for key in columns}

@@ -136,13 +136,8 @@ def _split(step: SplitTrace, setup: Setup, tree: FittedTree) -> TracedSplit:
             return expression_text(setup.refs[question.term.feature], setup.brain)
         return expression_text(condition(question, tree.features, setup.refs, branch or 0), setup.brain)
 
-    return TracedSplit(
-        [text(question, branch) for question, branch in step.path],
-        int(step.rows),
-        float(step.impurity),
-        [
-            TracedCandidate(text(each.question), float(each.impurity), float(each.score))
-            for each in step.candidates
-        ],
-        text(step.chosen),
-    )
+    path = [text(question, branch) for question, branch in step.path]
+    candidates = [
+        TracedCandidate(text(asked), float(left), float(score)) for asked, left, score in step.candidates
+    ]
+    return TracedSplit(path, int(step.rows), float(step.impurity), candidates, text(step.chosen))

@@ -103,11 +103,10 @@ def _summary(report: Report) -> Iterator[str]:
     else:
         yield "No held-out estimate was made: that takes two or more rows, and --folds above 0."
     training = report.training
-    fit = (
-        f"fit {percent(training.accuracy)} of"
-        if isinstance(training, ActionScores)
-        else f"an RMSE of {training.rmse:.4g} on"
-    )
+    if isinstance(training, ActionScores):
+        fit = f"fit {percent(training.accuracy)} of"
+    else:
+        fit = f"an RMSE of {training.rmse:.4g} on"
     yield f"The rules have {counted(report.leaves, 'leaf', 'leaves')}, and {fit} the training rows."
     if report.with_memory:
         without, helped = map(percent, report.with_memory)
@@ -138,11 +137,7 @@ def _smaller_trees(held_out: HeldOut) -> str:
 
 def _unwritten(report: Report) -> Iterator[str]:
     """Explains columns of the confusion matrix for actions that the written rules lack."""
-    if (
-        report.held_out
-        and report.never_decided
-        and isinstance(scores := report.held_out.scores, ActionScores)
-    ):
+    if report.held_out and isinstance(scores := report.held_out.scores, ActionScores):
         decided = [name for name in report.never_decided if scores.precision[name] is not None]
         if decided:
             yield f"  The written rules never decide {listing(map(printable, decided))}."

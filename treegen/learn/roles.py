@@ -21,15 +21,8 @@ def unread(options: Options) -> list[str]:
     """The dropped columns that nothing else needs. They are not parsed, so their faults do not matter."""
     if options.tree:  # the hand-written rules around it may read any
         return []
-    named = (
-        options.target,
-        *options.arguments,
-        options.group,
-        options.weight,
-        *options.keep,
-        *options.categorical,
-    )
-    needed = set(filter(None, named))
+    needed = {options.target, *options.arguments, *options.keep, *options.categorical}
+    needed.update(filter(None, (options.group, options.weight)))
     dropped = dict.fromkeys(options.drop)
     return [name for name in dropped if not (find_column(name, needed) or is_mentioned(name, options.derive))]
 

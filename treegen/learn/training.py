@@ -69,11 +69,8 @@ def learn_brain(
     tree = fit_rows(setup, options, None, progress, steps.append if options.trace else None)
     name = options.name or (earlier and earlier.name) or type_name(file_stem or setup.target, "Npc")
     brain, rules = _written_out(setup, options, tree, name)
-    report = (
-        make_report(table, setup, options, tree, estimate, steps, progress or (lambda stage, share: None))
-        if reporting
-        else None
-    )
+    told = progress or (lambda stage, share: None)
+    report = make_report(table, setup, options, tree, estimate, steps, told) if reporting else None
     return Learned(brain, rules, setup, tree, report, [*setup.notices, *findings(setup, options, tree)])
 
 
@@ -84,9 +81,8 @@ def _written_out(
     doc = f"{purpose(setup.target)}{more}as learned from {counted(setup.problem.size, 'row')}."
     brain = replace(setup.brain_with(tree), span=None)
     if options.tree:
-        text = partial(
-            print_fragment, brain, [replace(brain.tree_named[options.tree], doc=doc)], setup.derived
-        )
+        learned = replace(brain.tree_named[options.tree], doc=doc)
+        text = partial(print_fragment, brain, [learned], setup.derived)
     else:
         brain = replace(brain, name=name, doc=doc)
         text = partial(print_brain, brain)

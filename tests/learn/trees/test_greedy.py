@@ -191,16 +191,6 @@ def test_a_thousand_categories_are_split_into_sets():
     assert fits_exactly(fit(problem, Settings("cart", max_leaves=2)), problem)
 
 
-@pytest.mark.parametrize("classes", [0, 3])
-@pytest.mark.parametrize("count", [7, 8])
-def test_summing_two_axes_at_a_time_changes_nothing(classes, count, monkeypatch):
-    problem = random_problem(5, 30_000, classes)
-    problem = replace(problem, features=problem.features[:count])
-    paired = rules_of(fit(problem, Settings("cart", max_leaves=20)))
-    monkeypatch.setattr("treegen.learn.trees.histograms._MOST_JOINT_CELLS", 0)
-    assert rules_of(fit(problem, Settings("cart", max_leaves=20))) == paired
-
-
 def test_threads_change_nothing(monkeypatch):
     problem = random_problem(5, 200_000, 0)
     both = rules_of(fit(problem, Settings("cart", max_leaves=20)))

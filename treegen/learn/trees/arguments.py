@@ -80,10 +80,8 @@ class _Grower:
         problem = self._problem
         rows = self._teaching(reaching, label, group)
         if len(rows) < _FEWEST_ROWS and (not len(rows) or settings.max_leaves == 1):
-            rows, settings = (
-                self._teaching(np.arange(problem.size), label, group),
-                replace(settings, max_leaves=1),
-            )
+            rows = self._teaching(np.arange(problem.size), label, group)
+            settings = replace(settings, max_leaves=1)
         passed_on = {at: copy for at in group if (copy := self._copy(problem.arguments[at], rows))}
         leaf.arguments = {**(leaf.arguments or {}), **{(label, at): copy for at, copy in passed_on.items()}}
         if not (group := [at for at in group if at not in passed_on]):

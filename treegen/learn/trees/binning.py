@@ -3,8 +3,6 @@
 A coarse bin only tells the split search where to look: the threshold itself comes from the values.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
@@ -46,9 +44,8 @@ class Bins:
         self.widths = np.array([axis.width for axis in axes], np.intp)
         self.starts = self.widths.cumsum() - self.widths
         self.width = int(self.widths.sum())
-        self.widest = int(self.widths.max(initial=1))
-        code_type = np.min_scalar_type(self.widest - 1)
-        self.codes = np.zeros((size, len(axes) + len(axes) % 2), code_type)  # to be read two at a time
+        code_type = np.min_scalar_type(self.widths.max(initial=1) - 1)
+        self.codes = np.empty((size, len(axes)), code_type)
         self.columns = np.empty((len(axes), size), code_type)  # the same, an axis to a line
         blocks = [slice(start, min(start + _BLOCK, size)) for start in range(0, size, _BLOCK)]
         self.has_unknown = np.any(in_parallel(self._code, blocks, self.codes.size), axis=0)
@@ -58,7 +55,7 @@ class Bins:
         with np.errstate(over="ignore", invalid="ignore"):
             for line, axis in zip(block, self.axes, strict=True):
                 line[:] = axis.code(rows)
-        self.codes[rows, : len(block)] = block.T
+        self.codes[rows] = block.T
         unknown: Array = block.max(axis=1) == self.widths - 1
         return unknown
 
@@ -141,14 +138,11 @@ def _coarse(features: Features, term: Term, sample: Array) -> Axis:
     table = np.concatenate([numbers[::-1], numbers]).repeat(counts)
     table[0x7FC0:half] = table[0xFFC0:] = len(edges) - 1  # NaN, of either sign
     is_fine = np.count_nonzero(sample[1:] != sample[:-1]) > _BINS
-    return Axis(
-        term,
-        "coarse",
-        len(edges),
-        lambda rows: table.take(cells(term.values(features, rows))),
-        (),
-        bool(is_fine),
-    )
+
+    def code(rows: slice) -> Array:
+        return table.take(cells(term.values(features, rows)))
+
+    return Axis(term, "coarse", len(edges), code, is_fine=bool(is_fine))
 
 
 def _edges(ranks: Array) -> Array:

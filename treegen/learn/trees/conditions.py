@@ -69,11 +69,9 @@ def formula_expression(formula: Formula, refs: Sequence[ir.Expr]) -> ir.Expr:
         total = ir.Arithmetic("+" if formula.constant > 0 else "-", total, number(abs(formula.constant)))
     if formula.limits:
         total = ir.Apply("clamp", (total, *map(number, formula.limits)))
-    return (
-        ir.Apply("floor", (ir.Arithmetic("+", total, number(0.5)),))
-        if formula.is_int and total.type is ir.FLOAT
-        else total
-    )
+    if formula.is_int and total.type is ir.FLOAT:
+        total = ir.Apply("floor", (ir.Arithmetic("+", total, number(0.5)),))
+    return total
 
 
 def _quantity(term: Term, refs: Sequence[ir.Expr]) -> ir.Expr:
@@ -114,12 +112,8 @@ def _flag(cut: Cut, subject: ir.Expr) -> ir.Expr:
 def _same_across_enums(column: Column, left: ir.Expr, right: ir.Expr) -> ir.Expr:
     """Values of different enums cannot be compared, so their members are, one by one."""
     everyone = range(len(column.categories))
-    return ir.Logic(
-        "or",
-        tuple(
-            ir.Logic("and", (ir.Compare("==", left, first), ir.Compare("==", right, second)))
-            for first, second in zip(
-                members(everyone, column, left), members(everyone, column, right), strict=True
-            )
-        ),
+    lefts, rights = (
+        [ir.Compare("==", side, member) for member in members(everyone, column, side)]
+        for side in (left, right)
     )
+    return ir.Logic("or", tuple(ir.Logic("and", both) for both in zip(lefts, rights, strict=True)))

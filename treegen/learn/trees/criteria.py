@@ -24,10 +24,8 @@ def _moments(values: Array, weights: Array | None) -> tuple[float, float]:
     shift = float((offsets if weights is None else offsets * weights).sum()) / weight
     offsets -= shift
     offsets *= offsets
-    mean, variance = (
-        float(values[0]) + shift,
-        float((offsets if weights is None else offsets * weights).sum()) / weight,
-    )
+    mean = float(values[0]) + shift
+    variance = float((offsets if weights is None else offsets * weights).sum()) / weight
     return (0.0 if mean * mean < 1e-14 * variance else mean), variance  # what is left where values cancel
 
 
@@ -97,6 +95,9 @@ class Gini(Scorer):
             node.spread = math.sqrt(variance)
         return node, total
 
+    def scale(self, node: TreeNode) -> float:
+        return node.weight
+
     def loss(self, leaf: TreeNode) -> float:
         wrong = 0.0 if self.brier_share == 1 else 1 - float(leaf.shares[int(leaf.value)])
         return leaf.weight * ((1 - self.brier_share) * wrong + self.brier_share * leaf.impurity)
@@ -154,9 +155,6 @@ class SquaredError(Scorer):
         self._targets, self._target_unit = fixed_point(centred if weights is None else centred * weights)
         self.entries += [Entry(0, self.amounts), Entry(1, self._targets)]
 
-    def weight(self, sums: Array) -> Array:
-        return sums[:, 0]
-
     def part(self, sums: Array, weight: Array, total: Array) -> Array:
         weight = weight.astype(np.float64)
         squares: Array = sums[:, 1] - weight * (total[:, 1] / total[:, 0])
@@ -172,16 +170,9 @@ class SquaredError(Scorer):
     def measure(self, rows: Array) -> tuple[TreeNode, Array]:
         weight = len(rows) if self.amounts is None else int(self.amounts.take(rows).sum())
         total = np.array([weight, self._targets.take(rows).sum(), len(rows)][: self.channels], np.int64)
-        mean, variance = _moments(
-            self.numbers.take(rows), None if self.weights is None else self.weights[rows]
-        )
+        weights = None if self.weights is None else self.weights[rows]
+        mean, variance = _moments(self.numbers.take(rows), weights)
         return TreeNode(len(rows), weight / self.unit, mean, _NO_SHARES, variance, math.sqrt(variance)), total
-
-    def scale(self, node: TreeNode) -> float:
-        return node.weight * node.impurity
-
-    def loss(self, leaf: TreeNode) -> float:
-        return self.scale(leaf)
 
     def row_losses(self, leaf: TreeNode, rows: Array) -> Array:
         losses: Array = np.square(self.numbers.take(rows) - leaf.value)

@@ -31,14 +31,11 @@ def fit(
     rows = np.arange(problem.size)
     if _is_one_leaf(problem, settings):
         root, _ = make_scorer(problem, settings).measure(rows)
-        arrange(root, problem.features, rows, set())
+        arrange(root, problem.features, rows, False)
     else:
         learn = auto.learn if settings.algorithm == "auto" else _greedy
         root, splitter = learn(problem, settings, progress)
-        axes = zip(splitter.bins.axes, splitter.bins.has_unknown, strict=True)
-        arrange(
-            root, problem.features, rows, {at for axis, gappy in axes if gappy for at in axis.term.features}
-        )
+        arrange(root, problem.features, rows, bool(splitter.bins.has_unknown.any()))
         if _may_be_a_list(problem, settings):
             root = as_priorities(splitter, root, problem.target)
         if trace:

@@ -36,9 +36,7 @@ def with_groups(problem: Problem, folds: int) -> tuple[Problem, Method]:
     if not problem.features:
         return problem, "rows"
     hashes = _row_hashes(sample.features)
-    visits = sample.take(
-        np.flatnonzero(np.append(True, hashes[1:] != hashes[:-1]))
-    )  # without repeated frames
+    visits = sample.take(np.flatnonzero(np.append(True, hashes[1:] != hashes[:-1])))  # no repeated frames
     situations = len(np.unique(hashes))
     if situations < _FEWEST_SITUATIONS or (situations == visits.size and _lists_cases(visits, sample.size)):
         return problem, "rows"
@@ -145,9 +143,8 @@ def _signals(values: Array, are_labels: bool) -> Array:
     """Lines of numbers with a mean of 0 and a joint length of 1, whose products are correlations."""
     if are_labels:
         codes = values.astype(np.intp) + 1
-        lines: Array = (codes == np.argsort(-np.bincount(codes), kind="stable")[:_SIGNALS, None]).astype(
-            np.float64
-        )
+        commonest = np.argsort(-np.bincount(codes), kind="stable")[:_SIGNALS]
+        lines: Array = (codes == commonest[:, None]).astype(np.float64)
     else:  # ranks, which outliers and unknowns do not upset
         lines = np.sort(values).searchsorted(values)[None].astype(np.float64)
     lines -= lines.mean(axis=1, keepdims=True)

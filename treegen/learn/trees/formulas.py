@@ -6,8 +6,6 @@ corrections, which squared error alone would ignore. So the loss adds the absolu
 that is exact for most of its rows.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -49,9 +47,6 @@ class SquaredErrors(Scorer):
         self._targets[:, rows], self._target_unit = fixed_point(self.weighted(lines, rows))
         self.entries += [Entry(0, self.amounts), *(Entry(*each) for each in enumerate(self._targets, 1))]
 
-    def weight(self, sums: Array) -> Array:
-        return sums[:, 0]
-
     def part(self, sums: Array, weight: Array, total: Array) -> Array:
         numbers = slice(1, 1 + self._count)
         deviations = sums[:, numbers] - weight[:, None] * (total[:, numbers] / total[:, :1])
@@ -68,12 +63,6 @@ class SquaredErrors(Scorer):
         total = np.array([weight, *targets.sum(axis=1), len(rows)][: self.channels], np.int64)
         variance = float((targets / self._target_unit).var(axis=1).sum())
         return TreeNode(len(rows), weight / self.unit, 0.0, np.empty(0), variance), total
-
-    def scale(self, node: TreeNode) -> float:
-        return node.total_impurity
-
-    def loss(self, leaf: TreeNode) -> float:
-        return leaf.total_impurity
 
     def row_losses(self, leaf: TreeNode, rows: Array) -> Array:
         raise NotImplementedError
@@ -93,9 +82,8 @@ class FormulaError(SquaredErrors):
     def __init__(self, problem: Problem, weights: Array | None, min_leaf: int, inputs: Sequence[int]) -> None:
         self._features, self._inputs = problem.features, list(inputs)
         self._numbers = as_matrix(problem.features, self._inputs, problem.size)
-        self._wanted = (
-            problem.target.reshape(problem.size, -1).T.astype(np.float32).astype(np.float64, order="C")
-        )
+        lines = problem.target.reshape(problem.size, -1).T
+        self._wanted = lines.astype(np.float32).astype(np.float64, order="C")
         self._ranges = [(float(line.min()), float(line.max())) for line in self._wanted]
         spreads = self._wanted.std(axis=1)
         self._scales = np.where(spreads > 0, spreads, 1.0)
@@ -124,9 +112,8 @@ class FormulaError(SquaredErrors):
         lines = []
         for formula, left in zip(leaf.formulas, self._residuals(leaf, rows), strict=True):
             typical = float(np.abs(left).mean()) + 1e-100
-            pulls = (left + _ABSOLUTE / 2 * left / (np.abs(left) + typical / 4)) / math.sqrt(
-                1 + _ABSOLUTE / 2 / typical
-            )
+            pulls = left + _ABSOLUTE / 2 * left / (np.abs(left) + typical / 4)
+            pulls /= math.sqrt(1 + _ABSOLUTE / 2 / typical)
             used = [self._inputs.index(feature) for feature, _ in formula.terms]
             columns = list(dict.fromkeys([*used, *range(len(numbers))]))[:_MOST_SLOPES_TO_SCAN]
             lines += [pulls[None], numbers[columns] * (pulls * _PULL_OF_A_SLOPE)]
@@ -152,9 +139,8 @@ class FormulaError(SquaredErrors):
 
     def _residuals(self, leaf: TreeNode, rows: Array) -> Array:
         """In standard deviations."""
-        residuals: Array = self._wanted.take(rows, axis=1) - [
-            each.values(self._features, rows) for each in leaf.formulas
-        ]
+        given = [each.values(self._features, rows) for each in leaf.formulas]
+        residuals: Array = self._wanted.take(rows, axis=1) - given
         residuals *= (np.abs(residuals) > self._exact[:, None]) / self._scales[:, None]
         return residuals
 
@@ -163,11 +149,8 @@ class FormulaError(SquaredErrors):
         return Formula(fit.constant, tuple(terms), self._ranges[target] if terms else None)
 
     def _fit(self, target: int, rows: Array, refits: int) -> _Fit:
-        wanted, (low, high), scale = (
-            self._wanted[target].take(rows),
-            self._ranges[target],
-            self._scales[target],
-        )
+        wanted, scale = self._wanted[target].take(rows), self._scales[target]
+        low, high = self._ranges[target]
         own = self.weighted(np.ones(len(rows)), rows)
         mean = float(wanted[0] + ((wanted - wanted[0]) * own).sum() / own.sum())
         best = _Fit(float((_losses((wanted - mean) / scale) * own).sum()), [], np.empty(0), mean, own)
@@ -251,11 +234,9 @@ def _least_squares(
         if len(kept) <= most and gain >= least * (left + gain):
             break
         shares = inverse[at] / inverse[at, at]
-        slopes, inverse, left = (
-            slopes - shares * slopes[at],
-            inverse - shares[:, None] * inverse[at],
-            left + gain,
-        )
+        slopes = slopes - shares * slopes[at]
+        inverse = inverse - shares[:, None] * inverse[at]
+        left += gain
         kept.remove(at)
     columns, slopes = [columns[at] for at in kept], slopes[kept]
     return columns, slopes, float(means[-1] - slopes @ means[columns])

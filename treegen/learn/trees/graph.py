@@ -43,10 +43,8 @@ class Subtree(NamedTuple):
         nodes: dict[Place, TreeNode] = {}
         for subtree in reversed(list(self.walk())):
             node = nodes[subtree.place] = subtree.place.subset.node.as_leaf()
-            node.question, node.children = (
-                subtree.question,
-                tuple(nodes[child.place] for child in subtree.children),
-            )
+            node.question = subtree.question
+            node.children = tuple(nodes[child.place] for child in subtree.children)
         return nodes[self.place]
 
 

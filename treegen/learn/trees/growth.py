@@ -17,8 +17,6 @@ equal gains, the one that was made earlier is split first. In a leaf, the class 
 `tidying.arrange` then settles where the values go that no row had at a node.
 """
 
-from __future__ import annotations
-
 import heapq
 import math
 from collections.abc import Iterator, Sequence

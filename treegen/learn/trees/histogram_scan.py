@@ -1,7 +1,5 @@
 """Scores every split that histograms can show, for a batch of nodes at once."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -54,9 +52,8 @@ def _layout(bins: Bins, way: Way, axes: Array) -> Layout:
         within = (within - 1) % widths[owners]
     as_they_are = len(axes) == len(bins.axes) and way != "unknown first"
     spans = dict(zip(axes.tolist(), map(slice, starts.tolist(), (starts + widths).tolist()), strict=True))
-    return Layout(
-        way, axes, starts, None if as_they_are else bins.starts[axes][owners] + within, owners, spans
-    )
+    order = None if as_they_are else bins.starts[axes][owners] + within
+    return Layout(way, axes, starts, order, owners, spans)
 
 
 class _View(NamedTuple):
@@ -118,9 +115,8 @@ class HistogramScan:
         weight = self._scorer.weight(sums)
         gain = np.add.reduceat(self._scorer.part(sums, weight, self._totals), layout.starts, axis=1)
         branches = np.add.reduceat(weight > 0, layout.starts, axis=1, dtype=np.intp)
-        small = np.logical_or.reduceat(
-            (weight > 0) & self._scorer.too_few(sums, weight), layout.starts, axis=1
-        )
+        is_small = (weight > 0) & self._scorer.too_few(sums, weight)
+        small = np.logical_or.reduceat(is_small, layout.starts, axis=1)
         return _View(layout, np.where((branches < 2) | small, -1.0, gain.clip(0))[:, layout.owners], sums)
 
     def split(self, node: int, axis: int, tolerance: float) -> Split:
@@ -134,20 +130,18 @@ class HistogramScan:
         assert span is not None
         left = view.left[node, :, span]
         weights = self._scorer.weight(left[None])[0]
-        term = self._bins.axes[axis].term
+        cut_on = self._bins.axes[axis]
         if view.layout.way == "multiway":
-            return Split(gain, axis, _switch(term, weights), weights)
+            return Split(gain, axis, _switch(cut_on.term, weights), weights)
         sides = int(weights[at]), int(weights.sum() if view.layout.way == "one value" else weights[-1])
         question: Question
         window = None
         if view.order is not None:
-            question = _set(self._bins.axes[axis], (view.order[node, span] - span.start).tolist(), at + 1)
+            question = _set(cut_on, (view.order[node, span] - span.start).tolist(), at + 1)
         elif view.layout.way == "one value":
-            question = Cut(term, "==", self._bins.axes[axis].edges[at])
+            question = Cut(cut_on.term, "==", cut_on.edges[at])
         else:
-            question, window = self._cut(
-                self._bins.axes[axis], view.layout.way != "rising", left, weights, at
-            )
+            question, window = self._cut(cut_on, view.layout.way != "rising", left, weights, at)
         if window and self._channels is not None:
             before = np.zeros(self._scorer.channels, np.int64)
             before[self._channels[node]] = window.before
@@ -166,9 +160,8 @@ class HistogramScan:
         if axis.kind == "cuts":
             return Cut(axis.term, "<", axis.edges[low], unknown_first), None
         if axis.kind == "whole":
-            return cut_between(
-                self._bins.features, axis.term, axis.edges[low], axis.edges[high], unknown_first
-            ), None
+            below, above = axis.edges[low], axis.edges[high]
+            return cut_between(self._bins.features, axis.term, below, above, unknown_first), None
         before = left[:, at - 1].copy() if at else np.zeros(len(left), np.int64)
         return Cut(axis.term, "<=", np.nan, unknown_first), Window(low, high, before)
 

@@ -1,7 +1,5 @@
 """Ways to change one node of a tree. Each adds options to the graph, and gives places to grow from."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -3,8 +3,6 @@
 For some rows and what is wanted of them, one covariance matrix scores every difference and every sum.
 """
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -93,9 +91,8 @@ class PairFinder:
                 numbers -= numbers.mean(axis=0)
                 spread, follows = product(numbers, numbers.copy()), product(wanted, numbers)
                 scored += self._combined(spread, follows)
-                for gain, columns, line in (
-                    _sums(spread, follows) if len(rows) >= _FEWEST_ROWS_FOR_A_SUM else ()
-                ):
+                sums_here = _sums(spread, follows) if len(rows) >= _FEWEST_ROWS_FOR_A_SUM else ()
+                for gain, columns, line in sums_here:
                     drafts.append(_SumDraft(gain * step, sorted(columns), rows, _signed(given[:, line])))
             for pair, score in scored:
                 worth[pair] += round(score * step)
@@ -184,9 +181,8 @@ def _sums(spread: Array, follows: Array) -> Iterator[tuple[float, list[int], int
     """For the responses that inputs follow best: what further terms explain, the terms, and the response."""
     alone = (np.square(follows) / (spread.diagonal() + 1e-200)).max(axis=1)
     # With two classes, the second response is the first one negated.
-    for line in np.argsort(-alone.astype(np.float32), kind="stable")[
-        : 1 if len(follows) <= 2 else 3
-    ].tolist():
+    ranked = np.argsort(-alone.astype(np.float32), kind="stable").tolist()
+    for line in ranked[: 1 if len(follows) <= 2 else 3]:
         columns, gains = list[int](), list[float]()
         for column, gain in islice(forward_selection(spread, follows[line]), MOST_TERMS):
             if gains and gain < max(2 * _chance(len(spread), 1), _LEAST_GAIN_OF_A_TERM * sum(gains)):

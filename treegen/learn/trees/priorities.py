@@ -4,9 +4,7 @@ A rule with two conditions, `flee when hurt and near`, makes a tree repeat all l
 of the two ways to miss it. A list states them once, since a miss falls through.
 """
 
-from __future__ import annotations
-
-from dataclasses import replace
+from collections import defaultdict
 from itertools import accumulate
 from operator import and_
 from typing import NamedTuple
@@ -24,7 +22,6 @@ _MOST_RULES_FOR_EACH_LEAF = 0.75
 _MOST_NOISE = 0.3  # with more of the loss left than this, the rows do not come from rules
 _RULES_TO_JUDGE_BY = 3
 _PATHS_TO_WIDEN = 16
-_MADE_UP_ROWS = 1000
 _STRAYS = 2  # noisy rows that a rule may lose
 
 
@@ -41,7 +38,6 @@ def as_priorities(splitter: Splitter, root: TreeNode, labels: Array) -> TreeNode
     rules = _Lister(splitter.bins.features, root, labels).rules(leaves)
     if not rules:
         return root
-    _settle_ties(rules, splitter.bins.features, root, rows)
     chain = rules[-1].leaf
     for questions, leaf in reversed(rules[:-1]):
         chain, rest = root.as_leaf(), chain
@@ -50,25 +46,6 @@ def as_priorities(splitter: Splitter, root: TreeNode, labels: Array) -> TreeNode
     # In noise, each further leaf of the tree is expected to have put a row right by luck.
     loss = _loss(splitter, root)
     return chain if _loss(splitter, chain) <= loss + min(leaves - len(rules), loss / 10) else root
-
-
-def _settle_ties(rules: list[_Rule], features: Features, root: TreeNode, rows: Array) -> None:
-    """Where no row meets two neighbouring rules, the one that the tree would follow there goes first."""
-    random, made_up = np.random.default_rng(0), np.arange(_MADE_UP_ROWS)
-    mixed = [replace(each, values=each.values[random.choice(rows, _MADE_UP_ROWS)]) for each in features]
-    decided = np.empty(_MADE_UP_ROWS)
-    for node, reaching in root.route(mixed, made_up):
-        decided[reaching] = node.value
-    for at in [*range(len(rules) - 2)] * min(len(rules), 4):
-        first, second = rules[at : at + 2]
-        both = All((*first.questions, *second.questions))
-        votes = decided[both.holds(mixed, made_up)]
-        if np.count_nonzero(votes == second.leaf.value) > np.count_nonzero(votes == first.leaf.value):
-            met = rows[both.holds(features, rows)]
-            for earlier in rules[:at]:
-                met = met[~All(earlier.questions).holds(features, met)]
-            if not len(met):
-                rules[at : at + 2] = second, first
 
 
 def _loss(splitter: Splitter, root: TreeNode) -> float:
@@ -98,11 +75,9 @@ class _Lister:
                 if question not in self._passing:
                     self._passing[question] = _bits(question.holds(features, rows))
                 pending.append(_Rule((*above, question), child))
-        self._of_class: dict[float, int] = {}
+        self._of_class: dict[float, int] = defaultdict(int)
         for questions, leaf in self._paths:
-            self._of_class[leaf.value] = self._of_class.get(leaf.value, 0) | self._caught(
-                questions, self._everyone
-            )
+            self._of_class[leaf.value] |= self._caught(questions, self._everyone)
         self._labelled = {label: _bits(labels == label) for label in self._of_class}
         self._right = sum(self._labelled[label] & self._of_class[label] for label in self._of_class)
         self._strays = 0 if self._right == self._everyone else _STRAYS

@@ -50,21 +50,14 @@ def leaves_by_alpha(root: TreeNode, scorer: Scorer, alphas: Array) -> Array:
     line = {node: at for at, node in enumerate(nodes)}
     costs = np.array([scorer.loss(node) for node in nodes])[:, None] + alphas
     stops = np.ones(costs.shape, np.bool_)
-    parents = np.zeros(len(nodes), np.intp)
-    levels = [np.zeros(1, np.intp)]
-    while below := [(line[child], at) for at in levels[-1].tolist() for child in nodes[at].children]:
-        children, above = np.array(below).T
-        parents[children] = above
-        levels.append(children)
-    ties = np.array([TIE * scorer.scale(node) for node in nodes])[:, None]
-    for level in reversed(levels[1:]):
-        inner, firsts = np.unique(parents[level], return_index=True)
-        split = np.add.reduceat(costs[level], firsts)
-        stops[inner] = costs[inner] <= split + ties[inner]
-        costs[inner] = np.minimum(costs[inner], split)
+    inner = [(line[node], [line[child] for child in node.children]) for node in nodes if node.children]
+    for at, children in reversed(inner):
+        split = sum(costs[child] for child in children)
+        stops[at] = costs[at] <= split + TIE * scorer.scale(nodes[at])
+        costs[at] = np.minimum(costs[at], split)
     reached = np.ones_like(stops)
-    for level in levels[1:]:
-        reached[level] = reached[parents[level]] > stops[parents[level]]
+    for at, children in inner:
+        reached[children] = reached[at] > stops[at]
     return reached & stops
 
 

@@ -49,10 +49,9 @@ class Term(NamedTuple):
         return (self.feature, *(feature for feature, _ in self.others))
 
     def is_float(self, features: Features) -> bool:
-        return features[self.feature].kind == "float" or (
-            bool(self.others)
-            and any(features[at].kind == "float" or weight % 1 for at, weight in self.others)
-        )
+        if features[self.feature].kind == "float":
+            return True
+        return any(features[at].kind == "float" or weight % 1 for at, weight in self.others)
 
     def values(self, features: Features, rows: Array | slice) -> Array:
         first = read(features[self.feature], rows)
@@ -76,11 +75,9 @@ class Formula:
         total = _summed(np.zeros(len(rows)), self.terms, features, rows) + self.constant
         if self.limits:
             total = np.minimum(np.maximum(total, self.limits[0]), self.limits[1])
-        return (
-            np.floor((total + 0.5).astype(np.float32) if self.terms else total + 0.5)
-            if self.is_int
-            else total
-        )
+        if self.is_int:
+            total = np.floor((total + 0.5).astype(np.float32) if self.terms else total + 0.5)
+        return total
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,5 @@
 """Moves each threshold to the roundest number that the data cannot tell from the best one."""
 
-from __future__ import annotations
-
 import heapq
 import math
 from collections.abc import Iterator
@@ -20,7 +18,6 @@ from treegen.learn.trees.tree import TreeNode
 
 _NEAREST_ROWS = 8000
 _MOST_DOUBT = 2.7  # in squared standard errors: a one-sided test at 5%
-_BLURRING_NOISE, _MANY_PLACES = 0.1, 20
 _OPS: tuple[Comparison, ...] = ("<", "<=")
 
 
@@ -82,10 +79,6 @@ class _Evidence:
         self._typical = float(self._variances[-1] / (np.abs(change).sum() or 1.0)) or 1.0
         noise = (first[: self.best].sum() + second[self.best :].sum()) / len(change) / self._typical
         self._doubt = min(_MOST_DOUBT, 8 * math.sqrt(max(noise, 0.0)))
-        # Where many places do about as well, the lowest cost is luck, and their middle is the better guess.
-        plausible = places[self.allows(places)]
-        if noise > _BLURRING_NOISE and len(plausible) > _MANY_PLACES:
-            self.best = int(plausible[len(plausible) // 2])
 
     def allows(self, places: Array, is_zero: bool = False) -> Array:
         """Zero is so often the true threshold that it takes more to rule it out."""
@@ -154,8 +147,6 @@ def _nearest(values: Array, threshold: float) -> Array:
         if at > reach:
             wanted &= values >= sample[at - reach]
         if at + reach < len(sample):
-            wanted &= values <= sample[sample.searchsorted(threshold, "right") :][:reach].max(
-                initial=threshold
-            )
+            wanted &= values <= sample[sample > threshold][:reach].max(initial=threshold)
     positions = np.flatnonzero(wanted)
     return positions[values[positions].argsort(kind="stable")]

@@ -5,8 +5,6 @@ weights and targets in fixed point. So they are exact in any order, a child's ca
 numpy accumulates them much faster than floats. In a batch, sums are indexed [node, channel, candidate].
 """
 
-from __future__ import annotations
-
 import math
 from abc import ABC, abstractmethod
 from typing import NamedTuple
@@ -48,8 +46,8 @@ class Scorer(ABC):
             self.entries.append(Entry(channels, None))
             self.channels += 1
 
-    @abstractmethod
-    def weight(self, sums: Array) -> Array: ...
+    def weight(self, sums: Array) -> Array:
+        return sums[:, 0]
 
     @abstractmethod
     def part(self, sums: Array, weight: Array, total: Array) -> Array:
@@ -63,16 +61,16 @@ class Scorer(ABC):
     def measure(self, rows: Array) -> tuple[TreeNode, Array]:
         """A leaf for some rows, and their sum."""
 
-    @abstractmethod
     def loss(self, leaf: TreeNode) -> float:
         """What pruning minimises."""
+        return leaf.total_impurity
 
     @abstractmethod
     def row_losses(self, leaf: TreeNode, rows: Array) -> Array:
         """The same for each of any rows, before weighting."""
 
     def scale(self, node: TreeNode) -> float:
-        return node.weight
+        return node.total_impurity
 
     def impurity(self, node: TreeNode) -> float:
         """By the criterion."""

@@ -4,8 +4,6 @@ The moves are: the next best feature, with greedy growth below it; the split tha
 as they are (tree alternating optimisation); and lifting a question or a whole subtree from further down.
 """
 
-from __future__ import annotations
-
 import heapq
 from dataclasses import dataclass, field
 from itertools import count
@@ -57,13 +55,10 @@ class Search:
             ]
             while subtrees and splitter.work < end:
                 # The top of a large tree is costly, and a whole batch of it would overrun a small budget.
-                count = min(
-                    int((end - splitter.work) / _WORK_OF_A_LEAF / subtrees[0].leaves) + 1, _NODES_AT_A_TIME
-                )
+                affordable = int((end - splitter.work) / _WORK_OF_A_LEAF / subtrees[0].leaves)
+                count = min(affordable + 1, _NODES_AT_A_TIME)
                 batch, subtrees = subtrees[:count], subtrees[count:]
-                self._roll_out(
-                    [_Rollout(*move) for subtree in batch for move in self._moves.untried(subtree)]
-                )
+                self._roll_out([_Rollout(*move) for each in batch for move in self._moves.untried(each)])
                 if progress:
                     progress("refining", min(1 - (end - splitter.work) / work, 1.0))
             before, best = best, graph.best()

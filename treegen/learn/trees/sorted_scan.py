@@ -23,9 +23,7 @@ class SortedScan:
         self._bins, self._scorer, self.subset = bins, scorer, subset
         self._lines = {axis: line for line, axis in enumerate(axes)}
         self.best = np.empty(len(axes))
-        self._found = np.empty(
-            (len(axes), 4)
-        )  # the values beside the cut, its first weight, and unknowns' side
+        self._found = np.empty((len(axes), 4))  # the values beside the cut, its first weight, unknowns' side
         step = max(1, _CELLS_AT_A_TIME // (len(subset.rows) * scorer.channels))
         for start in range(0, len(axes), step):
             self._scan(slice(start, start + step), values[start : start + step])

@@ -13,7 +13,7 @@ from treegen.learn.trees.criteria import entropy
 from treegen.learn.trees.histogram_scan import HistogramScan, layouts
 from treegen.learn.trees.histograms import summed, summed_for_classes
 from treegen.learn.trees.problem import Settings
-from treegen.learn.trees.questions import Cut, Question, Switch, divide
+from treegen.learn.trees.questions import Question, Switch, divide
 from treegen.learn.trees.scoring import TIE, Scorer
 from treegen.learn.trees.sorted_scan import SortedScan, sharpen
 from treegen.learn.trees.splits import Split, Subset
@@ -23,7 +23,6 @@ EXACT_ROWS = 4096  # in a table no longer than this, the greedy algorithms try e
 _CELLS_AT_A_TIME = 2**15  # which keeps the temporary arrays in the cache
 _BLURRED_BINS = 2
 _FEW_ROWS = 32
-_MANY_ROWS = 2000
 
 
 class NodeScan:
@@ -32,13 +31,8 @@ class NodeScan:
     def __init__(
         self, subset: Subset, scan: HistogramScan, line: int, exact: SortedScan | None, tolerance: float
     ) -> None:
-        self.subset, self._scan, self._line, self._exact, self.tolerance = (
-            subset,
-            scan,
-            line,
-            exact,
-            tolerance,
-        )
+        self.subset, self.tolerance = subset, tolerance
+        self._scan, self._line, self._exact = scan, line, exact
         self.gains: Array = scan.best[line]  # for each axis, or -1 where it has no split
 
     def split(self, axis: int) -> Split:
@@ -53,17 +47,13 @@ class Splitter:
     ) -> None:
         """An axis must beat the others by its penalty, in units of a node's impurity for each row."""
         self.bins, self.scorer, self.settings, self.penalties = bins, scorer, settings, penalties
-        self.by_ratio = settings.criterion == "gain-ratio" or (settings.algorithm, settings.criterion) == (
-            "c45",
-            None,
-        )
+        is_plain_c45 = settings.algorithm == "c45" and settings.criterion is None
+        self.by_ratio = is_plain_c45 or settings.criterion == "gain-ratio"
         self._coarse = [at for at, axis in enumerate(bins.axes) if axis.kind == "coarse"]
         self._fine = np.array([axis.is_fine for axis in bins.axes])
         is_auto = settings.algorithm == "auto"
         self._sorted = self._coarse if bins.size <= EXACT_ROWS and not is_auto else []
-        self._sorted_values: Array | None = None
-        if self._sorted:
-            self._sorted_values = self._values(self._sorted, np.arange(bins.size))
+        self._sorted_values = self._values(self._sorted, np.arange(bins.size))
         self._layouts = layouts(bins, self._sorted, settings.algorithm in ("id3", "c45"), is_auto)
         self.work = 0  # in histogram cells filled or scanned: a measure of time that is the same everywhere
 
@@ -91,10 +81,7 @@ class Splitter:
         for found in self.scan([subset for subset in subsets if self.can_split(subset)]):
             subset = found.subset
             subset.split = self._by_ratio(found) if self.by_ratio else self._by_gain(found)
-            if (
-                subset.histogram is not None
-                and 2 * len(subset.rows) * len(self.bins.axes) < subset.histogram.size
-            ):
+            if 2 * len(subset.rows) * len(self.bins.axes) < self.scorer.channels * self.bins.width:
                 subset.histogram = None  # summing its rows again is as quick as subtracting
 
     def scan(self, subsets: Sequence[Subset]) -> Iterator[NodeScan]:
@@ -109,12 +96,12 @@ class Splitter:
             self.work += channels * self.bins.width * len(batch)
             stacked = np.array(histograms)
             scan = HistogramScan(self.bins, self.scorer, self._layouts, stacked, totals, order)
-            for line, (subset, axes) in enumerate(
-                zip(batch, self._to_sort(batch, stacked, scan), strict=True)
-            ):
-                exact = None
+            for line, axes in enumerate(self._to_sort(batch, stacked, scan)):
+                subset, exact = batch[line], None
                 if axes:
-                    exact = SortedScan(self.bins, self.scorer, subset, axes, self._values(axes, subset.rows))
+                    rows = subset.rows
+                    values = self._sorted_values.take(rows, 1) if self._sorted else self._values(axes, rows)
+                    exact = SortedScan(self.bins, self.scorer, subset, axes, values)
                     scan.best[line, axes] = exact.best
                     self.work += 10 * len(axes) * len(subset.rows)
                 if subset.barred:
@@ -134,8 +121,6 @@ class Splitter:
             start += step
 
     def _values(self, axes: list[int], rows: Array) -> Array:
-        if self._sorted_values is not None:
-            return self._sorted_values.take(rows, axis=1)
         return np.array([self.bins.axes[axis].term.values(self.bins.features, rows) for axis in axes])
 
     def _to_sort(self, subsets: Sequence[Subset], histograms: Array, scan: HistogramScan) -> list[list[int]]:
@@ -187,16 +172,8 @@ class Splitter:
 
     def _divide(self, subset: Subset, rough: Split, question: Question, alone: bool) -> None:
         subset.split = Split(rough.gain, rough.axis, question, rough.weights)
-        features, rows = self.bins.features, subset.rows
-        if rough.window and isinstance(question, Cut) and not question.or_unknown and len(rows) > _MANY_ROWS:
-            # Bins are much quicker to fetch than values, and only those in the window leave any doubt.
-            codes = self.bins.columns[rough.axis].take(rows)
-            first = codes < rough.window.first
-            doubtful = np.flatnonzero(first ^ (codes <= rough.window.last))
-            first[doubtful] = question.holds(features, rows.take(doubtful))
-            parts = [rows.compress(first), rows.compress(~first)]
-        else:
-            parts = divide(question, features, rows)
+        rows = subset.rows
+        parts = divide(question, self.bins.features, rows)
         subset.children = [self.subset(part, subset.depth + 1) for part in parts if len(part)]
         self.hand_down(subset, subset.children, alone)
         subset.histogram, subset.rows = None, rows if isinstance(question, Switch) else rows[:0].copy()
@@ -221,12 +198,9 @@ class Splitter:
             cells = len(subset.rows) * len(self.bins.axes) * bool(self._layouts)
             self.work += cells
             if alone and cells > 32 * _CELLS_AT_A_TIME:
-                subset.histogram = np.sum(
-                    in_parallel(
-                        partial(summed, self.bins, self.scorer), np.array_split(subset.rows, THREADS), cells
-                    ),
-                    axis=0,
-                )
+                parts = np.array_split(subset.rows, THREADS)
+                sums = in_parallel(partial(summed, self.bins, self.scorer), parts, cells)
+                subset.histogram = np.sum(sums, axis=0)
             else:
                 subset.histogram = summed(self.bins, self.scorer, subset.rows if cells else subset.rows[:0])
         return subset.histogram

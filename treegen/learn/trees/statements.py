@@ -1,7 +1,5 @@
 """Writes a fitted tree as IR statements that decide exactly as it predicts."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 
@@ -99,14 +97,9 @@ class _Writer:
         common = self.tree.choices(node)
         if len(common) < 2:
             return self._act(node, int(node.value), rows)
+        weights = {label: ir.Literal(round(100 * float(node.shares[label])), ir.INT) for label in common}
         return ir.Choose(
-            tuple(
-                ir.Option(
-                    ir.Literal(round(100 * float(node.shares[label])), ir.INT),
-                    (self._act(node, label, rows),),
-                )
-                for label in common
-            )
+            tuple(ir.Option(weights[label], (self._act(node, label, rows),)) for label in common)
         )
 
     def _act(self, node: TreeNode, label: int, rows: str) -> ir.Act:

@@ -1,7 +1,5 @@
 """The last steps, which leave a tree in the form in which it is written."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np
@@ -26,10 +24,8 @@ def refitted(splitter: Splitter, root: TreeNode, rows: Array) -> TreeNode:
             continue
         parts = divide(old.question, splitter.bins.features, rows)
         if all(map(len, parts)):
-            new.question, new.children = (
-                old.question,
-                tuple(splitter.scorer.measure(part)[0] for part in parts),
-            )
+            new.question = old.question
+            new.children = tuple(splitter.scorer.measure(part)[0] for part in parts)
             pending += zip(new.children, old.children, parts, strict=True)
         else:
             pending.append((new, old.children[not len(parts[0])], rows))
@@ -38,11 +34,9 @@ def refitted(splitter: Splitter, root: TreeNode, rows: Array) -> TreeNode:
 
 def prefer_flags(root: TreeNode, features: Features, rows: Array) -> None:
     """Asks a bool, such as `hurt`, or a category in place of a later number that always agrees."""
-    last = max(
-        (node.question.term.feature for node in root.walk() if isinstance(node.question, Cut)), default=0
-    )
+    cut = [node.question.term.feature for node in root.walk() if isinstance(node.question, Cut)]
     flags: list[YesOrNo] = []
-    for at, column in enumerate(features[:last]):
+    for at, column in enumerate(features[: max(cut, default=0)]):
         flags += [Cut(Term(at), ">", 0)] if column.kind == "bool" else []
         flags += [Among(Term(at), (member,)) for member in range(min(len(column.categories), _MOST_MEMBERS))]
     some = rows[:: len(rows) // 64 + 1]
@@ -53,10 +47,8 @@ def prefer_flags(root: TreeNode, features: Features, rows: Array) -> None:
     for node in root.walk() if flags else ():
         if isinstance(old := node.question, Cut):
             for new in twins.get(old.holds(features, some).tobytes(), ()):
-                if (
-                    new.term.feature < old.term.feature
-                    and (new.holds(features, rows) == old.holds(features, rows)).all()
-                ):
+                is_earlier = new.term.feature < old.term.feature
+                if is_earlier and (new.holds(features, rows) == old.holds(features, rows)).all():
                     node.question = new
                     break
 
@@ -70,54 +62,30 @@ def merge_alike(root: TreeNode) -> None:
             node.make_leaf()
 
 
-def arrange(root: TreeNode, features: Features, rows: Array, gappy: set[int]) -> None:
+def arrange(root: TreeNode, features: Features, rows: Array, has_unknowns: bool) -> None:
     """Puts the smaller branch first, and settles where values go that no training row had at a node.
 
     An unknown number goes to the larger branch, and an unknown bool with false. An absent category goes with
-    the unknowns, or else to the branch with more categories. `gappy` are the features with unknowns.
+    the unknowns, or else to the branch with more categories.
     """
-    nodes = list(root.walk())
-    for node in nodes:
-        if isinstance(node.question, Switch):
-            complete_switch(node)
     for node in root.walk():
         node.value = to_float32(node.value)
+        if isinstance(node.question, Switch):
+            complete_switch(node)
     sizes = root.sizes()
-    needy = {
-        node
-        for node in nodes
-        if node.question
-        and (isinstance(node.question, Among) or gappy.intersection(node.question.term.features))
-    }
-    reached = _rows_of(needy, root, features, rows)
-    for node in nodes:
-        reaching = reached.get(node, rows[:0])
+    needs_rows = has_unknowns or any(isinstance(node.question, Among) for node in sizes)
+    reached = dict(root.route(features, rows)) if needs_rows else {}
+    for node in sizes:
         question = node.question
         if question is None or isinstance(question, Switch | All):
             continue
         first, second = node.children
         if (sizes[first], first.count) > (sizes[second], second.count):
             question, node.children = question.opposite(), (second, first)
-        question = settled(question, features, reaching)
+        question = settled(question, features, reached.get(node, rows[:0]))
         if sizes[first] == sizes[second] and _is_negative(question):
             question, node.children = question.opposite(), node.children[::-1]
         node.question = question
-
-
-def _rows_of(wanted: set[TreeNode], root: TreeNode, features: Features, rows: Array) -> dict[TreeNode, Array]:
-    """Rows are sent only towards those nodes."""
-    leading: set[TreeNode] = set()
-    for node in reversed(list(root.walk())):
-        if any(child in wanted or child in leading for child in node.children):
-            leading.add(node)
-    reached, pending = {}, [(root, rows)]
-    while pending:
-        node, rows = pending.pop()
-        if node in wanted:
-            reached[node] = rows
-        if node in leading and node.question:
-            pending += zip(node.children, divide(node.question, features, rows), strict=True)
-    return reached
 
 
 def _is_negative(question: YesOrNo) -> bool:

@@ -61,17 +61,9 @@ class TreeNode:
         return sizes
 
     def as_leaf(self) -> TreeNode:
-        return TreeNode(
-            self.count,
-            self.weight,
-            self.value,
-            self.shares,
-            self.impurity,
-            self.spread,
-            None,
-            (),
-            self.formulas,
-        )
+        leaf = TreeNode(self.count, self.weight, self.value, self.shares, self.impurity, self.spread)
+        leaf.formulas = self.formulas
+        return leaf
 
     def make_leaf(self) -> None:
         self.question, self.children = None, ()
@@ -124,10 +116,8 @@ class FittedTree:
     @property
     def features_used(self) -> set[int]:
         asked = {at for node in self.root.walk() if node.question for at in features_in(node.question)}
-        formulas = (
-            each for leaf in self.leaves for each in (*leaf.formulas, *(leaf.arguments or {}).values())
-        )
-        return asked | {at for formula in formulas for at, _ in formula.terms}
+        formulas = [(*leaf.formulas, *(leaf.arguments or {}).values()) for leaf in self.leaves]
+        return asked | {at for some in formulas for formula in some for at, _ in formula.terms}
 
     def _reached(self, features: Features, size: int) -> Iterator[tuple[TreeNode, Array]]:
         return (each for each in self.root.route(features, np.arange(size)) if not each[0].children)
