@@ -24,7 +24,7 @@ from treegen.learn.trees.tilting import tilted
 from treegen.learn.trees.tree import TreeNode
 from treegen.learn.trees.tuning import make_splitter, sample_of, tune, warm_start
 
-_MOST_LEAVES_TO_SEARCH, _MOST_FORMULAS_TO_SEARCH = 200, 16  # where no limit is given
+_MOST_LEAVES_TO_SEARCH, _MOST_FORMULAS_TO_SEARCH = 100, 16  # where no limit is given
 _LEAVES_TO_SEARCH_AGAIN = range(2, 65)
 _MARGIN_OF_A_TRIAL = 0.08  # high, since the questions of a searched tree have seen the held-out rows
 _ROWS_FOR_A_LEAF_ON_TRIAL = 100
