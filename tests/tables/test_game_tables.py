@@ -312,3 +312,97 @@ def test_a_table_of_words_above_one_of_numbers(read):
     with pytest.raises(TreegenError, match=r"(?s)header rows or data.*--data-row 2"):
         read(text, target="b")
     assert read(text, target="b", data_row=2, last_row=3).size == 2
+
+
+def beside(column, other, separator=","):
+    return f"x{separator}y\n" + "".join(f'"{cell}"{separator}{other}\n' for cell in column.split())
+
+
+@pytest.mark.parametrize(
+    ("column", "other", "separator"),
+    [
+        ("101 102,202 103 104", "1.5", ","),
+        ("101,102 103,104,105 106", "1.5", "\t"),
+        ("1001,1002 1003,1004 1005", "a", ";"),
+        ("3,1 4,2 -5,7", "1.5", ","),
+        ("3,1 4,2 5,7", "1.5", ";"),
+        ("3,1 3,10 4,2", "a", ","),
+        ("3,1 6,10 4,2", "a", ";"),
+        ("3,1 3,10 4,2", "1,5", ";"),
+        ("1,2 3,4 5,6 1,2,3", "a", ","),
+    ],
+)
+def test_ids_and_map_cells_do_not_pass_for_numbers(read, cells, column, other, separator):
+    text = beside(column, other, separator)
+    with pytest.raises(TreegenError, match=r"(?s)column 'x' may be .* list.*--categorical x"):
+        read(text)
+    assert cells(text, categorical=["x"])["x"] == column.split()
+
+
+@pytest.mark.parametrize(
+    ("column", "other", "options", "expected"),
+    [
+        ("800 1,200 15,000", "1.5", {}, [800, 1200, 15000]),
+        ("800 120,000 250,500", "1.5", {}, [800, 120000, 250500]),
+        ("101 102,202", "1.5", {"decimal": "."}, [101, 102202]),
+        ("3,1 4,25 -5,7", "a", {}, [3.1, 4.25, -5.7]),
+        ("3,10 4,25 5,70", "a", {}, [3.1, 4.25, 5.7]),
+        ("3,1 3,10", "a", {"decimal": ","}, [3.1, 3.1]),
+    ],
+)
+def test_commas_that_are_in_numbers(cells, column, other, options, expected):
+    assert cells(beside(column, other), **options)["x"] == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "act,hp,dist,\nflee,10,3\nflee,17,5,4\nhit,80,2\nhit,66,5,9\n",
+        "act,hp,dist,\nflee,10,3,\nflee,17,5,4,\nhit,80,2,\nhit,66,5,9,\n",
+        "hp,dist,act,note\n10,3,flee\n17,4,5,flee\n80,2,hit\n66,9,5,hit\n",
+        "hp,dist,act,note\n10,3,flee,\n17,4,5,flee,\n80,2,hit,\n66,9,5,hit,\n",
+        "hp,mood,act,note\n10,calm,flee\n17,5,calm,flee\n80,mad,hit\n66,5,mad,hit\n",
+    ],
+)
+def test_a_spare_column_does_not_hide_split_numbers(read, said, text):
+    with pytest.raises(TreegenError, match=r"(?s)t\.csv:3: error: .*decimal commas.*--decimal \."):
+        read(text)
+    assert read(text, decimal=".").size == 4
+    table = read(text + (text.splitlines()[1] + "\n") * 50)
+    assert table.size == 52
+    assert "split some numbers in two: skipped" in said(table)
+
+
+@pytest.mark.parametrize("text", ["hp,act,\n17,5,flee\n66,5,hit\n", "act,hp,note\nflee,10\nhit,17,5\n"])
+def test_a_notice_names_decimal_commas_where_nothing_proves_them(read, said, text):
+    assert "check whether decimal commas" in said(read(text))
+
+
+def test_notes_on_some_rows_shift_nothing(cells):
+    for last in ("note", ""):
+        assert cells(f"hp,n,act,{last}\n1,2,flee\n3,4,hit,flee\n5,6,hit\n")["act"] == ["flee", "hit", "hit"]
+
+
+def test_a_blank_among_aligned_columns(read, cells):
+    text = "hp   dist  ammo\n10   1.5   3\n20         4\n30   2.5   5\n40   3.5   6\n"
+    with pytest.raises(TreegenError, match=r"(?s)t\.csv:3: error: .*which are blank.*write \?"):
+        read(text)
+    assert cells(text.replace("20    ", "20   ?"))["dist"] == [1.5, None, 2.5, 3.5]
+
+
+@pytest.mark.parametrize("rows", ["flee,1,2\nhit,3,4\n", "flee,a,b\nhit,c,d\n"])
+@pytest.mark.parametrize(
+    "marker", ["END,END,END", "<EOF>", "End of log,,", "===,===,===", "-- old,5,6", "--old,5,6", ";old,5,6"]
+)
+def test_markers_are_no_actions(read, said, rows, marker):
+    text = f"act,x,y\n{rows * 3}{marker}\n"
+    table = read(text)
+    assert table.columns["act"].categories == ("flee", "hit")
+    assert "t.csv:8: notice: skipped 1" in said(table)
+    assert read(text, keep_marked=True).size == 7
+
+
+def test_any_word_across_numbers_is_a_marker_but_a_known_one_is_data(cells):
+    assert cells("a,b\n1,x\n1,x\nRESET,RESET\n2,y\n2,y\n")["b"] == list("xxyy")
+    assert cells("a,b\n1,x\n--,y\n-2,y\n")["a"] == [1, None, -2]
+    assert cells("state,next\nidle,run\nrun,end\nend,end\n")["state"] == ["idle", "run", "end"]

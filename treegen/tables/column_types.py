@@ -19,7 +19,7 @@ from treegen.tables.texts import Texts, joined, quoted
 
 _MOST_NUMBERED_CATEGORIES = 4  # `2, 3, 4, 5more` is plainly a set of categories
 _WITH_UNIT = re.compile(r"\s*([$€£¥￥]?)\s?([-+]?\d[\d.,]*)\s?([%％$€£¥°]|[^\W\d]{1,3}|)\s*")
-_VERSION = re.compile(r"(0|[1-9]\d*)(\.(0|[1-9]\d?))*")
+_VERSION = re.compile(r"(0|[1-9]\d*)([.,](0|[1-9]\d?))*")
 _MULTIPLIERS = ("k", "K", "M", "w", "W", "千", "万", "萬", "亿")
 _NO_PLAIN_WORD = r"(?i)[\d∞\[]|inf|nan|true|false"
 _TRUTH = BOOLS | {"1": 1.0, "0": 0.0}
@@ -108,33 +108,36 @@ class ColumnReader:
         return self._numeric(Numbers("float" if has_fractions(values) else "int", values))
 
     def _refuse_versions(self, values: Array) -> None:
-        """`1.1` and `1.10` are one number, but two versions."""
+        """`1.1` and `1.10` are one number, but two versions. With commas they may be two cells of a map."""
         is_open = all(raw.stored_as == "text" and not raw.decimal.stated for raw in self.parts)
         if is_open and len(set(values[:: len(values) // 200 + 1].tolist())) <= FEW_NUMBERS:
             cells = self._texts().renamed(lambda text: None if is_gap(text) else text.strip())
-            twins = cells.only(lambda text: text.endswith((".10", ".20", ".30")) and text[:-1] in cells.texts)
+            twins = cells.only(lambda text: re.search("[.,][123]0$", text) and text[:-1] in cells.texts)
             if twins and all(map(_VERSION.fullmatch, cells.texts)):
                 row, text = twins.first()
-                message = f"{text} and {text[:-2]}' in column '{self.name}' may be one number or two versions"
-                hint = f"--categorical {self.name} keeps them apart, and --decimal . reads them as numbers"
+                mark, noun = (",", "lists") if "," in text else (".", "versions")
+                message = f"{text} and {text[:-2]}' in column '{self.name}' may be one number or two {noun}"
+                hint = f"--categorical {self.name} keeps them apart, and --decimal {mark} makes them numbers"
                 raise error(message, self.table.place(row), hint)
 
     def _numeric(self, numbers: Numbers) -> Column:
         kind, values, _, ambiguous = numbers
         if ambiguous:
             row, text = ambiguous.first()
-            other = "a number of thousands" if re.search(r"[.,]\d{3}\b", text) else "a list"
-            message = f"{text} in column '{self.name}' may be a fraction or {other}"
+            message = f"{text} in column '{self.name}' may be a fraction"
             hint = "say which mark starts a fraction, with --decimal . or --decimal ,"
+            if re.search(r"[.,]\d{3}\b", text):
+                message += " or a number of thousands"
+            if "," in text:
+                message += " or a list"
+                hint += f"\nor keep lists as labels in training, with --categorical {self.name}"
             raise error(message, self.table.place(row), hint)
         if kind == "int" and len(values) and not np.can_cast(values.dtype, np.int32):
             least, most = np.fmin.reduce(values).item(), np.fmax.reduce(values).item()
             kind = "int" if least >= INT_MIN and most <= INT_MAX else "float"
             if least < INT_MIN or most > INT_MAX:
-                row, said = (
-                    int(((values < INT_MIN) | (values > INT_MAX)).argmax()),
-                    f"column '{self.name}' has",
-                )
+                row = int(((values < INT_MIN) | (values > INT_MAX)).argmax())
+                said = f"column '{self.name}' has"
                 if max(-least, most) >= LARGEST_EXACT_INT:
                     self._note(f"{said} whole numbers too long for a float, so holds labels", row)
                     return self.categories()

@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache, partial
-from itertools import compress, pairwise, takewhile
+from itertools import compress, filterfalse, pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -24,10 +24,12 @@ Types = list[type[pl.DataType]]
 _INDEX_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|---")  # as pandas and Unreal write it
 _MARKED_DATA = re.compile(r"#([0-9a-f]{6}|[0-9a-f]{8}|fff|(?=.*\d)[0-9a-f]{3}|\d*)", re.I)
 # Python and polars both take these patterns.
-_MARK, _FILLED, _VALUE = r"^\s*(#|//|```)", r"\S", r"(?i)^[\W\d_]*\d[\W\d_]*$|^(true|false)$"
-_WORD = r"^\s*[^\W\d]"
+_MARK, _WORD, _WHOLE = r"^\s*(#|//|/\*|```|--+\s*[^-\s]|;+\s*\w)", r"^\s*[^\W\d]", r"^\s*-?\d+\s*$"
+_FILLED, _VALUE = r"\S", r"(?i)^[\W\d_]*\d[\W\d_]*$|^(true|false)$"
+_END = r"(?i)^[\W_]*(end([ _]of[ _]\w+)?|eof|结束|終了)[\W_]*$|^[-=*_~]{3,}$"
 _TOTAL = r"(?i)^\W*((grand |sub-? ?)?totals?|sum|summe|gesamt|[合总總小累][计計]|汇总|总和|합계)\W*$"
 _SUMMARY = _TOTAL + r"|^\W*(average|avg|mean|median|m(in|ax)(imum)?|count|平均[值数]?|最[大小]值|평균)\W*$"
+_SPLIT = "decimal commas have split some numbers in two"
 _UNLIKELY, _VERY_UNLIKELY = 1 / 4, 1 / 20
 
 
@@ -71,6 +73,7 @@ def read_grid(grid: Grid, source: Source, whole: Callable[[int, Types], Grid] | 
     body.skip_totals(decimal)
     if grid.separator:
         body.keep_empty_rows()
+        body.skip_shifted_rows()
         body.skip_short_rows()
     body.skip_overlong_rows()
     return body.cells(decimal)
@@ -130,29 +133,42 @@ class _Body:
         after_blank[1:] |= after_blank[:-1].copy()  # a title may stand between
         signs = self._signs_of_headers(wordy) + after_blank
         suspects = wordy & ((signs > 0) | bool(self.typed))
+        suspects[np.flatnonzero(wordy)[-1:]] = True  # it may mark the end
         at = next((at for at, name in enumerate(self.names) if name), 0)
         if self.columns[at].dtype == pl.String:
             starts = [*self.names, *(cells[at] for cells in headers)]
             suspects |= self.columns[at].str.strip_chars().is_in(starts).fill_null(False).to_numpy()
-        rows, repeats, stop = np.flatnonzero(suspects & self.kept), [], self.source.options.last_row
+        rows, stop = np.flatnonzero(suspects & self.kept), self.source.options.last_row
+        by_role: dict[str, list[int]] = {"repeat": [], "marker": []}
 
         @cache  # a column of numbers may have a great many rows of `NA`
         def role(written: tuple[object, ...], signs: int) -> str:
             cells = _tidied(written)
             if [folded(cell) for cell in cells[: extent(cells)]] in known:
                 return "repeat"
+            if not self.source.options.keep_marked and self._is_a_marker(cells):
+                return "marker"
             return "header" if not stop and self._is_like_a_header(cells, signs) else "data"
 
         for row, written in zip(rows.tolist(), self.grid.frame[rows].iter_rows(), strict=True):
-            if (found := role(written, int(signs[row]))) == "repeat":
-                repeats.append(row)
+            if (found := role(written, int(signs[row]))) in by_role:
+                by_role[found].append(row)
             elif found == "header" and self.kept[:row].any():
                 later = np.flatnonzero(self.kept[row + 1 :])
                 below = extent(self._cells(row + 1 + later[0])) if len(later) else 0
                 if extent(written) >= below > 1 or set(self.names) == set(written):
                     self._end_above(row, after_blank[row])
                     break
-        self._skip(repeats, "row", " repeating the header")
+        self._skip(by_role["repeat"], "row", " repeating the header")
+        self._skip(by_role["marker"], "marker row", hint="--keep-marked reads such rows as data")
+
+    def _is_a_marker(self, cells: list[str]) -> bool:
+        """One word that no data has: an `END`, or any that is written in every column, numeric ones too."""
+        word = max(cells)
+        if not set(cells) <= {word, ""} or any(word in row and row != cells for row in self.first_rows):
+            return False
+        is_across = self.typed and cells.count(word) >= extent(self.names) and not is_gap(word)
+        return len(self.names) > 1 and bool(re.match(_END, word) or (is_across and not self.source.deciding))
 
     def _signs_of_headers(self, wordy: Array) -> Array:
         """A header's words occur once in their columns, which is rare among numbers and categories."""
@@ -245,7 +261,7 @@ class _Body:
         return greatest > 1 and self.kept.sum() > 3
 
     def skip_marked_rows(self) -> None:
-        """Comments, and rows that are switched off by a # or //. Colours, ranks and map tiles are data."""
+        """Comments, and rows that are switched off as in code. Colours, ranks and map tiles are data."""
         first = self.columns[0]
         if first.dtype != pl.String or not (marked := _having(_MARK, [first], self.kept)).any():
             return
@@ -257,14 +273,14 @@ class _Body:
         are_tags = not others or (2 * len(marks) > self.kept.sum() and marks.is_duplicated().any())
 
         def is_off(cell: str) -> bool:
-            is_plainly_off = certain or cell.startswith("##") or cell.lstrip("#/ ") in others
+            is_plainly_off = certain or cell.startswith("##") or cell.lstrip("#/*-; ") in others
             return not is_gap(cell) and (is_plainly_off or not (are_tags or _MARKED_DATA.fullmatch(cell)))
 
         off = first.str.strip_chars().is_in(list(filter(is_off, marks.unique()))).fill_null(False).to_numpy()
         lone = ~_having(_FILLED, self.columns[1:], marked) & (len(self.names) > 1)
         self._skip(np.flatnonzero(marked & lone), "comment line")
         hint = "--keep-marked reads such rows as data"
-        self._skip(np.flatnonzero(marked & off & ~lone), "row", " marked with # or //", hint)
+        self._skip(np.flatnonzero(marked & off & ~lone), "row", " marked with #, //, -- or the like", hint)
 
     def keep_empty_rows(self) -> None:
         """Empty rows that are data: `""`, as programs write a lone unknown, and those that are expected."""
@@ -291,7 +307,11 @@ class _Body:
             self._skip([-1], "row", ": the last line is cut short")
         if len(short := short[self.kept[short]]):
             message = f"{counted(len(short), 'row has', 'rows have')} fewer cells than the header's {width}"
-            self.source.note(f"{message}, so the last columns are unknown there", grid.lines[short[0]])
+            if grid.separator == " ":
+                message, hint = f"{message}, and spaces do not show which are blank", "write ? in those cells"
+                raise self.source.error(message, grid.lines[short[0]], hint)
+            hint = f"check whether {_SPLIT}" if self._may_be_split(np.argmax(grid.widths * self.kept)) else ""
+            self.source.note(f"{message}, so the last columns are unknown there", grid.lines[short[0]], hint)
 
     def _ends_in_half_a_word(self, width: int) -> bool:
         """Whether the last cell is a new `pat` in a column that has had `patrol` more than once."""
@@ -305,17 +325,41 @@ class _Body:
         cut = endings.filter(endings.str.contains(r"^[\p{Ll}\p{Lo}]"))
         return bool(cut.is_duplicated().any()) and not (endings == "").any()
 
-    def skip_overlong_rows(self) -> None:
-        width, separator = len(self.names), self.grid.separator
-        if not len(rows := np.flatnonzero(_having(_FILLED, self.columns[width:], self.kept))):
+    def skip_shifted_rows(self) -> None:
+        """Where the header has a column to spare, a row with `17,5` for one number is not too long for it."""
+        widths = self.grid.widths[self.kept]
+        least, most = widths.min(initial=len(self.names)), widths.max(initial=0)
+        if least >= most or self.grid.separator != "," or self.source.options.decimal == ".":
             return
-        message = f"{counted(len(rows), 'row has', 'rows have')} more cells than the header's {width}"
+        wider, narrower = self.kept & (self.grid.widths > least), self.kept & (self.grid.widths < most)
+        shifted = _having(_WHOLE, self.columns[extent(self.names) : len(self.names)], wider)
+        for at, column in enumerate(self.columns[1 : len(self.names)], 1):
+            words = column.filter(_having(_WORD, [column], narrower)).unique().to_list()
+            if words := list(filterfalse(is_gap, words)):  # digits in their place push them to the right
+                digits = _having(_WHOLE, [column], _having(_WHOLE, [self.columns[at - 1]], wider))
+                later = (each.filter(digits).cast(pl.String) for each in self.columns[at + 1 :])
+                shifted |= digits & any(each.is_in(words).any() for each in later)
+        if len(rows := np.flatnonzero(shifted)) and self._may_be_split(rows[0]):
+            self._skip_misfits(rows, "cells under the wrong names")
+
+    def skip_overlong_rows(self) -> None:
+        width = len(self.names)
+        if len(rows := np.flatnonzero(_having(_FILLED, self.columns[width:], self.kept))):
+            self._skip_misfits(rows, f"more cells than the header's {width}")
+
+    def _may_be_split(self, row: int | np.integer) -> bool:
+        cells = self._cells(row)
+        pairs = sum(a.lstrip("-").isdigit() and b.isdigit() for a, b in pairwise(cells))
+        return self.grid.separator == "," and pairs >= max(1, extent(cells) - len(self.names))
+
+    def _skip_misfits(self, rows: Array, fault: str) -> None:
+        message, separator = f"{counted(len(rows), 'row has', 'rows have')} {fault}", self.grid.separator
         hint = f"put quotes round a cell that holds {separator!r}, name every column, or pass --separator"
-        cells = self._cells(rows[0])
-        split = [a for a, b in pairwise(cells) if a.lstrip("-").isdigit() and b.isdigit()]
-        if separator == "," and len(split) >= extent(cells) - width:
-            message += ", probably because decimal commas have split some numbers in two"
+        if self._may_be_split(rows[0]):
+            message += f", probably because {_SPLIT}"
             hint = "write numbers with a point (in C#, CultureInfo.InvariantCulture), or put ; between cells"
+            if extent(self._cells(rows[0])) <= len(self.names):
+                hint += "\nif no number is split, --decimal . reads the cells where they stand"
         if self.source.deciding or not is_rare(len(rows), int(self.kept.sum()) - len(rows)):
             raise self.source.error(message, self.grid.lines[rows[0]], hint)
         self.kept[rows] = False
@@ -336,7 +380,7 @@ class _Body:
             elif len(held := rows[_having(_FILLED, [cells], rows >= 0)]) and (
                 at or not cells.is_unique().all()
             ):
-                self.source.note(
-                    f"left out column {at + 1}, which has values but no name", grid.lines[held[0]]
-                )
+                message = f"left out column {at + 1}, which has values but no name"
+                hint = f"check whether {_SPLIT}" if at and self._may_be_split(held[0]) else ""
+                self.source.note(message, grid.lines[held[0]], hint)
         return Cells(self.source.name, len(rows), columns, lambda row: int(grid.lines[rows[row]]))

@@ -24,7 +24,7 @@ _NO_VALUE = re.compile(
 )
 _TO_ASCII = str.maketrans("０１２３４５６７８９＋－−．，\xa0\u202f\u2009’", "0123456789+--.,   '")
 _UNMARKED = re.compile(r"(?ai)[+-]?([0-9]+|inf|infinity|∞|nan)")
-_PLAIN, _COMMA_LIST = re.compile(r"-?[0-9]+(\.[0-9]+)?"), re.compile(r"\s*[0-9]+(,[0-9]+)+\s*")
+_PLAIN, _COMMA_LIST = re.compile(r"-?[0-9]+(\.[0-9]+)?"), re.compile(r"\s*-?[0-9]+(,-?[0-9]+)+\s*")
 _WHOLE = r"[1-9]\d{0,2}(?P<group>[%s '])\d{3}(?:(?P=group)\d{3})*|\d*"
 _WRITTEN = {
     mark: re.compile(rf"(?a)[+-]?(?=[{mark}]?\d)({_WHOLE % other})([{mark}]\d*)?([eE][+-]?\d+)?")
@@ -85,12 +85,12 @@ def decimal_mark(columns: Iterable[Sequence[str]], separator: str) -> DecimalMar
         readings = (_readings(cell) for cell in cells if "." in cell or "," in cell)
         mark = next((min(each) for each in readings if len(each) == 1 and _is_fraction(each)), "")
         # A few commas among whole numbers are as likely to part lists.
-        if mark != "," or separator == ";" or not _has_few_commas(cells):
+        if mark != "," or not (_are_like_lists(cells) or (separator != ";" and _has_few_commas(cells))):
             votes.update(mark)
     mark = max(".,", key=votes.__getitem__) if votes else ""
     if mark == "," and separator == ",":  # too weak here to make 1.234 a thousand
-        return DecimalMark("." if votes["."] else "", doubt_points=True, commas="fractions")
-    return DecimalMark(mark, False, separator == ";", "fractions" if votes[","] else "unclear")
+        return DecimalMark(".") if votes["."] else DecimalMark(doubt_points=True, commas="fractions")
+    return DecimalMark(mark, False, separator == ";", "fractions" if mark == "," else "unclear")
 
 
 def read_numbers(cells: Texts, decimal: DecimalMark) -> Numbers:
@@ -99,9 +99,10 @@ def read_numbers(cells: Texts, decimal: DecimalMark) -> Numbers:
     readings = {text: found for text in cells.texts if (found := _readings(text, tried))}
     if decimal.commas != "fractions" and (lists := set(filter(_COMMA_LIST.fullmatch, readings))):
         fractions = {text for text, each in readings.items() if _is_fraction(each)}
+        are_odd = fractions and fractions <= lists and (decimal.mark == "." or _has_few_commas(readings))
         if decimal.commas == "lists" and _has_few_commas(readings):
             readings = {text: each for text, each in readings.items() if text not in lists}
-        elif decimal.commas == "lists" or (fractions and fractions <= lists and _has_few_commas(readings)):
+        elif decimal.commas == "lists" or are_odd or _are_like_lists(cells.texts):
             unclear = lists
     marks = {min(each) for each in readings.values() if len(each) == 1} | set(decimal.mark)
     if len(marks) != 1 and not unclear:
@@ -112,6 +113,17 @@ def read_numbers(cells: Texts, decimal: DecimalMark) -> Numbers:
     kind: Kind = "float" if re.search(FLOAT_SIGN, "".join(chosen.values())) else "int"
     numbers = looked_up(cells, {text: float(plain) for text, plain in chosen.items()})._replace(kind=kind)
     return numbers._replace(ambiguous=cells.only(unclear.__contains__)) if unclear else numbers
+
+
+def _are_like_lists(cells: Iterable[str]) -> bool:
+    """Ids of one length (`101,102`), `3,10` beside `4,2`, or `1,2,3`. No list has a part such as `000`."""
+    lists = [cell.strip() for cell in cells if _COMMA_LIST.fullmatch(cell)]
+    parts = {part for cell in lists for part in cell.split(",")}
+    lengths, ends = set(map(len, parts)), {cell.rpartition(",")[2] for cell in lists}
+    are_ids = len(lengths) == 1 and min(lengths) > 2
+    count_past_nine = "10" in ends and min(map(len, ends)) == 1
+    is_padded = any(re.match(r"0\d", part) for part in parts)
+    return not is_padded and (are_ids or count_past_nine or not all(map(is_number, lists)))
 
 
 def _has_few_commas(cells: Collection[str]) -> bool:
