@@ -24,7 +24,7 @@ MORE_EDITS = {
         HEAD + "state n: float = 2.5\nstate m: bool = true\naction a\ndecide: a\n",
         [0],
         HEAD + "state n: int = 7\nstate m: int = 8\naction a(n: int, m: int)\ndecide: a(n: n, m: m)\n",
-        ["a 7 8"],
+        ["a 2 8"],
     ),
 }
 

@@ -96,8 +96,8 @@ def test_the_module_and_the_json_runtime_take_turns_with_one_memory(toolchain, t
     assert json.loads(whole) == json.loads(spread) == in_python({"seed": 1}, [*LIFE, 0])[1]
 
 
-@pytest.mark.parametrize(("held", "expected"), [("2.5", "7"), ("3e9", "7"), ("2", "2")])
-def test_a_float_state_that_became_an_int_keeps_only_an_int(held, expected, toolchain, tmp_path):
+@pytest.mark.parametrize(("held", "expected"), [("-2.5", "-2"), ("-3e9", "-2147483648"), ("2", "2")])
+def test_a_float_state_that_became_an_int_is_saturated(held, expected, toolchain, tmp_path):
     old, new = COUNTER.format("Old", "float", held), COUNTER.format("New", "int", 0)
     module = python_module(new)
     assert module.Memory(n=float(held)).n == int(expected)
@@ -114,7 +114,7 @@ def test_a_float_state_that_became_an_int_keeps_only_an_int(held, expected, tool
     main = """
         local memory = require("old").new_memory()
         require("old").decide({}, memory, 1)
-        print(string.format("%g", require("new").decide({}, memory, 1).value))
+        print(string.format("%.0f", require("new").decide({}, memory, 1).value))
     """
     assert lua_prints(toolchain, tmp_path, LUA.runtimes[0], main, old=old, new=new) == [expected]
 

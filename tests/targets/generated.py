@@ -43,6 +43,7 @@ param above: float = 0.1
 returns float
 decide: return count(a in allies where a.hp > above)
 """
+COUNTING_PARTY = PARTY.replace("decide:", "state turns: int = 0 next turns + 1\ndecide:")
 GAME_LOOP = "0: patrol\n1: patrol\n2: patrol\n3: talk\n4: flee\n"  # what examples/loops print
 
 

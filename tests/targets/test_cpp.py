@@ -87,13 +87,13 @@ def test_a_list_takes_a_pointer_and_a_count_of_any_type(tmp_path):
     assert printed(tmp_path, f"{source(PARTY, 'cpp')}#include <cstdio>\n{main}") == "2"
 
 
-def test_a_float_state_that_became_an_int_keeps_only_an_int(tmp_path):
+def test_a_float_state_that_became_an_int_is_saturated(tmp_path):
     text = source(COUNTER.format("Old", "float", 0), "cpp") + source(COUNTER.format("New", "int", 0), "cpp")
     main = """
         int main()
         {
             treegen::old::Memory memory;
-            for (float held : { 2.5f, 2.0f })
+            for (float held : { 2.5f, 3e9f, INFINITY })
             {
                 memory.n = held;
                 auto saved = save(memory);
@@ -101,4 +101,4 @@ def test_a_float_state_that_became_an_int_keeps_only_an_int(tmp_path):
             }
         }
     """
-    assert printed(tmp_path, f"{text}#include <cstdio>\n#include <initializer_list>\n{main}") == "7 2 "
+    assert printed(tmp_path, f"{text}#include <cstdio>\n#include <initializer_list>\n{main}") == "2 2147483647 7 "

@@ -1,10 +1,11 @@
+import json
 import os
 import shutil
 
 import pytest
 
-from tests.memory.test_generated import EDITS
-from tests.targets.generated import GAME_LOOP, GUARD, PARTY
+from tests.memory.test_generated import EDITS, VERSION_1, VETERAN
+from tests.targets.generated import COUNTING_PARTY, GAME_LOOP, GUARD, PARTY
 from treegen.language import parse
 from treegen.targets import Options, render
 from treegen.verify.toolchain import ProgramError, execute
@@ -61,6 +62,36 @@ def test_a_misspelt_field_is_refused_in_any_item(toolchain, tmp_path):
     """
     refusals = ["there is no field 'hq'", "there is no field 'hq'", "a list must be an array"]
     assert printed(toolchain, tmp_path, main) == [*refusals, "1"]
+
+
+def test_a_refused_list_leaves_the_memory_as_it_was(toolchain, tmp_path):
+    written(tmp_path, COUNTING_PARTY)
+    main = """
+        import * as party from "./party.mjs";
+        const memory = party.newMemory();
+        try { party.decide({ allies: [{ hp: 1 }, { hq: 1 }] }, { memory, dt: 1 }); } catch {}
+        console.log(memory.turns);
+        memory.turns = 2.5;
+        party.decide({}, { memory, dt: 1 });
+        console.log(memory.turns);
+    """
+    assert printed(toolchain, tmp_path, main) == ["0", "3"]
+
+
+def test_saves_of_the_json_runtime_of_version_1_go_on_as_they_did(toolchain, tmp_path):
+    written(tmp_path, VETERAN)
+    main = f"""
+        import * as veteran from "./veteran.mjs";
+        const {{ saves, timeline }} = {json.dumps(VERSION_1)};
+        for (const {{ javascript: memory, after }} of saves)
+            for (const [danger, side, dt] of timeline.slice(after)) {{
+                const d = veteran.decide([danger, side], {{ memory, dt }});
+                console.log(JSON.stringify([d.number, d.rule, d.arguments.speed]));
+            }}
+    """
+    expected = [each for save in VERSION_1["saves"] for each in VERSION_1["decisions"][save["after"] :]]
+    answers = [*map(json.loads, printed(toolchain, tmp_path, main))]
+    assert answers == [[action, rule, speed] for action, rule, _, speed in expected]
 
 
 def test_a_memory_keeps_what_still_has_a_meaning(toolchain, tmp_path):

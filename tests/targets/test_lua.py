@@ -1,7 +1,7 @@
 import pytest
 
 from tests.memory.test_generated import EDITS
-from tests.targets.generated import GAME_LOOP, GUARD, PARTY, source
+from tests.targets.generated import COUNTING_PARTY, GAME_LOOP, GUARD, PARTY, source
 from treegen.verify.runners.lua import LUA, run_lua
 
 pytestmark = pytest.mark.parametrize("version", LUA.runtimes)
@@ -75,12 +75,26 @@ def test_params_in_the_place_of_the_memory_are_refused(version, toolchain, tmp_p
 def test_a_misspelt_field_is_refused_in_any_item(version, toolchain, tmp_path):
     main = """
         local party = require("party")
-        for _, allies in ipairs({ { { hp = 1, hq = 1 } }, { { hp = 1 }, { hq = 1 } } }) do
+        for _, allies in ipairs({ { { hp = 1, hq = 1 } }, { { hp = 1 }, { hq = 1 } }, { {}, [7] = {} } }) do
             print((select(2, pcall(party.decide, { allies = allies })):gsub("^.*:%d+: ", "")))
         end
         print(string.format("%g", party.decide({ allies = { {}, { hp = 1 }, {} } }).value))
     """
-    assert printed(toolchain, tmp_path, version, main, party=PARTY) == [*["there is no field 'hq'"] * 2, "1"]
+    refusals = [*["there is no field 'hq'"] * 2, "a list must be an array, with no gaps or other keys"]
+    assert printed(toolchain, tmp_path, version, main, party=PARTY) == [*refusals, "1"]
+
+
+def test_a_refused_list_leaves_the_memory_as_it_was(version, toolchain, tmp_path):
+    main = """
+        local party = require("party")
+        local memory = party.new_memory()
+        pcall(party.decide, { allies = { { hp = 1 }, { hq = 1 } } }, memory, 1)
+        print(string.format("%g", memory.turns))
+        memory.turns = 2.5
+        party.decide({}, memory, 1)
+        print(string.format("%g", memory.turns))
+    """
+    assert printed(toolchain, tmp_path, version, main, party=COUNTING_PARTY) == ["0", "3"]
 
 
 def test_a_seed_loses_its_fraction(version, toolchain, tmp_path):

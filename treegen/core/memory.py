@@ -8,7 +8,8 @@ To load one:
 
 1. Each slot takes what was saved under its name. A `part` slot takes whichever saved part is among its own
    members, wherever that was held, and its `age` comes with it.
-2. A slot for which nothing of its kind was saved starts fresh, and what no slot takes is dropped.
+2. A slot for which nothing of its kind was saved starts fresh, and what no slot takes is dropped. An int
+   takes any finite number, saturated, since a script may have stored one such as 0.5 in a state.
 3. A slot whose saved name is no longer a member starts fresh. If it is `current` or an argument, so do all
    the slots of `LAST_DECISION`, which mean nothing without it.
 """

@@ -227,7 +227,7 @@ public sealed class BrainRunner
 
     private static double Floor(double x) => x == 0 ? 0 : Math.Floor(x);
 
-    private static double Saturated(double x) => double.IsNaN(x) ? 0 : (int)Math.Min(Math.Max(x, int.MinValue), int.MaxValue);
+    internal static double Saturated(double x) => double.IsNaN(x) ? 0 : (int)Math.Min(Math.Max(x, int.MinValue), int.MaxValue);
 
     // The next number in [0, 1): a Weyl sequence, mixed by MurmurHash3's finaliser.
     private double Draw()

@@ -147,6 +147,7 @@ internal static class SavedMemory
         if (double.IsNaN(x)) return double.IsNaN(slot.Default) || (slot.Role == "argument" && slot.Type == "float") ? x : (double?)null;
         if (slot.Members.Count > 0) return saved.Kind == SavedKind.Name ? slot.Members.FirstOrDefault(member => member.Key == x)?.Number : null;
         if (saved.Kind == SavedKind.Name) x = Numbers.Constant(new[] { "inf", "-inf", "-0" }.FirstOrDefault(word => Key(word) == saved.Value) ?? "nan");
-        return double.IsNaN(x) || (slot.Type == "int" && !(x % 1 == 0 && x >= int.MinValue && x <= int.MaxValue)) ? null : (double?)slot.Accept(x);
+        if (slot.Type == "int") return double.IsFinite(x) ? BrainRunner.Saturated(x) : (double?)null;
+        return double.IsNaN(x) ? null : (double?)slot.Accept(x);
     }
 }

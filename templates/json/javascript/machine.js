@@ -11,6 +11,7 @@ const INSTRUCTIONS = new Map(Object.entries({
 const LAST_TEST = 2, DECIDE = 24, RETURN = 25, STOP = 26, SKIP = 27; // those after SKIP only trace
 const MOST_STEPS = 1e10;
 
+const saturated = (x) => Math.min(Math.max(x, -(2 ** 31)), 2 ** 31 - 1) | 0;
 const escaped = (name) => name.replace(/%/g, "%25").replace(/ /g, "%20");
 
 function numberOf(word) {
@@ -132,7 +133,7 @@ class Machine {
         case 14: v[a] = Math.abs(v[b]); break;
         case 15: v[a] = Math.floor(v[b]) + 0; break;
         case 16: v[a] = Math.sqrt(v[b]); break;
-        case 17: v[a] = Math.min(Math.max(v[b], -(2 ** 31)), 2 ** 31 - 1) | 0; break;
+        case 17: v[a] = saturated(v[b]); break;
         case 18: v[a] = mixed((v[this.seed] = (v[this.seed] + 0x9e3779b9) >>> 0)); break;
         case 19: v[c] = -1; break;
         case 20: if (!(++v[c] < v[b])) break; v[a] = v[c]; node = node.other; continue;

@@ -14,7 +14,8 @@ function restore(slot, value, values) {
   if (kind === BOOL) return (values[at] = value === true ? 1 : 0), typeof value === "boolean";
   if (kind === ENUM) return restoreMember(slot, value, values);
   if (typeof value !== "number") return WORDS.has(value) && restore(slot, WORDS.get(value), values);
-  return restoreNumber(slot, value, values) && (kind !== INT || value === (value | 0));
+  if (kind === INT) return (values[at] = saturated(value)), Number.isFinite(value);
+  return restoreNumber(slot, value, values);
 }
 
 // The two usual cases, which are small enough to be inlined.

@@ -24,6 +24,8 @@ def render(brain: ir.Brain, options: Options) -> dict[str, str]:
     names = CppNames(brain)
     cpp = Cpp(lower(brain), names)
     procedures = [*cpp.procedures(), cpp.routine(ir.DECIDE)]
+    if any(slot.type is ir.INT for slot in cpp.program.memory):
+        cpp.helpers.use("saturate_of")  # to load one
     text = render_template(
         "cpp/brain.hpp.jinja",
         brain=brain,

@@ -49,16 +49,19 @@ class Scripted(Emitter, ABC):
     def is_plain_key(self, name: str) -> bool: ...
 
     @abstractmethod
-    def converted(self, value: str, type: core.Type, missing: str = "") -> Code:
-        """What the game has set, as a value of its type or an unknown. `missing` stands for a nil."""
+    def converted(self, value: str, type: core.Type) -> Code:
+        """What the game has set, as a value of its type or an unknown."""
 
     @abstractmethod
-    def name_check(self, record: str) -> str:
-        """The function that refuses an item with an undeclared name, and otherwise gives NaN."""
+    def list_check(self, record: str) -> str:
+        """The function that returns a list or refuses it, which is before the memory has changed."""
 
     @abstractmethod
     def decision(self, rule: int, action: core.Expr | None, results: dict[str, Code]) -> list[str]:
         """The fields of a decision."""
+
+    @abstractmethod
+    def new_frame(self) -> list[str]: ...
 
     @abstractmethod
     def result(self, name: str) -> str:
@@ -109,14 +112,7 @@ class Scripted(Emitter, ABC):
         """Items are the game's own tables, since to copy them would take far longer than the rules do."""
         if field in self.copies:
             return self.load(self.copies[field])
-        given, missing = self._reading(field)
-        return self.converted(given, field.type, missing)
-
-    def _reading(self, field: core.Field) -> tuple[str, str]:
-        """Where a field is, and the call that makes sure that it is missing rather than misspelt."""
-        assert field.item.list
-        item, record = self.variable(field.item), self.brain.record_of[field.item.list.name]
-        return self.given(item, field.field.name), f"{self.name_check(record.name)}({item})"
+        return self.converted(self.given(self.variable(field.item), field.field.name), field.type)
 
     def taking_fields(self, loop: core.Loop) -> Iterator[str]:
         """A loop takes in its item's fields once, as `decide` takes in the inputs."""
@@ -125,11 +121,14 @@ class Scripted(Emitter, ABC):
         own = [each for each in dict.fromkeys(fields) if each.item is loop.item]
         for field in [] if loop.item in self.framed else own[:_MOST_COPIED]:
             slot = self.copies[field] = core.Slot(f"{loop.item.name}_{field.field.name}", field.type, "input")
-            yield from self.declare(slot, self.taken(slot, *self._reading(field)), "")
+            yield from self.declare(
+                slot, self.taken(slot, self.given(self.variable(loop.item), field.field.name)), ""
+            )
 
     def load(self, slot: core.Slot) -> Code:
         if isinstance(slot, core.MemorySlot) and slot.role == "state":
-            return self.converted(self.place(slot), slot.type)
+            held = self.converted(self.place(slot), slot.type)  # the game may have set it
+            return self.built_in("saturate", [held]) if slot.type is ir.INT else held
         return super().load(slot)
 
     def decide(self, decide: core.Decide) -> Iterable[str]:
@@ -160,17 +159,16 @@ class Scripted(Emitter, ABC):
     def walk(self, indent: str = INDENT) -> str:
         """The rules of `decide`, after what takes in the inputs. It needs a variable `decision`."""
         self.start()
-        lines = [f"{indent}{self.VARIABLE} now = {{}}{self.END}"] if self.framed else []
+        lines = [indent + line for line in self.new_frame()] if self.framed else []
         for slot in self.sharing.inputs:
             lines += self.declare(slot, self.taken(slot, self.given("inputs", slot.name)), indent)
         return "\n".join([*lines, *self.block(self.plan.routines[ir.DECIDE].body, indent)])
 
-    def taken(self, slot: core.Slot, given: str, missing: str = "") -> Code:
+    def taken(self, slot: core.Slot, given: str) -> Code:
         """An input as the rules read it."""
         if slot.type is core.LIST:
-            check = self.name_check(self.brain.record_of[slot.name].name)
-            return self.helpers.call("list", Code(given), Code(check))
-        return self.converted(given, slot.type, missing)
+            return code.call(self.list_check(self.brain.record_of[slot.name].name), Code(given))
+        return self.converted(given, slot.type)
 
     def saved_slots(self) -> list[SavedSlot]:
         return [

@@ -21,7 +21,8 @@ def file_name(brain: ir.Brain) -> str:
 def render(brain: ir.Brain, options: Options) -> dict[str, str]:
     js = JavaScript(lower(brain))
     procedures, walk = list(js.procedures()), js.walk()
-    module = render_template("js/brain.mjs.jinja", brain=brain, js=js, procedures=procedures, walk=walk)
+    values = {"procedures": procedures, "walk": walk, "numbers": ir.NUMERIC}
+    module = render_template("js/brain.mjs.jinja", brain=brain, js=js, **values)
     return {file_name(brain): module, file_name(brain).replace(".mjs", ".d.mts"): _declarations(js)}
 
 

@@ -17,7 +17,7 @@ _RESERVED = """
     private protected public return static super switch this throw true try typeof undefined var void while
     with yield Array Infinity Math NaN Number Object TypeError ACTIONS frozen DEFAULTS FILES INPUTS IS_OURS
     LINES Memory SLOTS WORDS carryOver checkInputs checkOptions decide hasMemory name newMemory refuse
-    NO_OPTIONS byName fail remember rule takeParams walk decision dt inputs memory now params
+    NO_OPTIONS byName fail fromVersion1 remember rule takeParams walk decision dt inputs memory now params
 """
 # Reading one of these from a plain object would find what every object inherits.
 _INHERITED = """
@@ -39,7 +39,7 @@ class JavaScript(Scripted):
         self.module = Scope([*_RESERVED.split(), *helpers.names()])
         self.as_type = self.module.name_all(program.brain.enum_named, lambda name: f"as{pascal(name)}")
         records = [each.name for each in program.brain.records]
-        self.name_checks = self.module.name_all(records, lambda name: f"missingFrom{pascal(name)}")
+        self.list_checks = self.module.name_all(records, lambda name: f"listOf{pascal(name)}")
         super().__init__(program, helpers, self.module)
         self.looks_up_actions = False
         bodies = [each.body for each in self.plan.routines.values()]
@@ -70,17 +70,20 @@ class JavaScript(Scripted):
         value = self.member(table, name)
         return f"({self.has(table, name)} ? {value} : undefined)" if name in _INHERITED.split() else value
 
-    def name_check(self, record: str) -> str:
-        return self.name_checks[record]
+    def list_check(self, record: str) -> str:
+        return self.list_checks[record]
 
-    def converted(self, value: str, type: core.Type, missing: str = "") -> Code:
-        if type in ir.NUMERIC:
-            number = f"({value} ?? {missing or 'NaN'})"
-            return Code(f"Math.fround{number}") if type is ir.FLOAT else Code(f"+{number}", code.SIGN)
-        convert = self.as_type[type.name] if isinstance(type, ir.EnumType) else self.helpers.use("asBool")
-        if type is ir.BOOL and not missing:
-            return Code(f'typeof {value} === "boolean" ? {value} : {convert}({value})', code.CONDITIONAL)
-        return Code(f"{convert}({value} ?? {missing})" if missing else f"{convert}({value})")
+    def new_frame(self) -> list[str]:
+        return ["const now = {};"]
+
+    def converted(self, value: str, type: core.Type) -> Code:
+        if isinstance(type, ir.EnumType):
+            return Code(f"{self.as_type[type.name]}({value})")
+        if type is ir.BOOL:
+            other = self.helpers.call("asBool", Code(value))
+            return Code(f'typeof {value} === "boolean" ? {value} : {other.text}', code.CONDITIONAL)
+        number = f"({value} ?? NaN)"
+        return Code(f"Math.fround{number}") if type is ir.FLOAT else Code(f"+{number}", code.SIGN)
 
     def built_in(self, name: str, arguments: Sequence[Code]) -> Code:
         return code.call(_NATIVE[name], *arguments) if name in _NATIVE else super().built_in(name, arguments)

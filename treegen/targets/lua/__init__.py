@@ -28,4 +28,8 @@ def render(brain: ir.Brain, options: Options) -> dict[str, str]:
     doc = "\n".join([brain.doc, *(f"{each.name}: {described(each)}" for each in documented)]).strip()
     slots = lua.saved_slots()
     values = {"doc": doc, "slots": slots, "layout": key(repr(slots)), "procedures": procedures, "walk": walk}
-    return {file_name(brain): render_template("lua/brain.lua.jinja", brain=brain, lua=lua, **values)}
+    return {
+        file_name(brain): render_template(
+            "lua/brain.lua.jinja", brain=brain, lua=lua, numbers=ir.NUMERIC, **values
+        )
+    }

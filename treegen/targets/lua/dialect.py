@@ -11,13 +11,14 @@ from treegen.targets.emitter.planning import Traits
 from treegen.targets.emitter.rounding import LateRounding
 from treegen.targets.emitter.scripted import Scripted
 from treegen.targets.identifiers import Scope, in_ascii, snake
+from treegen.targets.layout import listed
 
 _KEYWORDS = """
     and break do else elseif end false for function global goto if in local nil not or repeat return then true
     until while
 """
 _IN_TEMPLATE = """
-    AS DEFAULTS INF INPUTS M MISSING_FROM NAN PARAMS RULES TRUTH _ENV at call decision dt error inputs memory
+    AS DEFAULTS INF INPUTS LIST M NAN PARAMS RULES TRUTH _ENV at call decision dt error inputs memory
     next now pairs params
 """
 
@@ -48,7 +49,7 @@ class Lua(Scripted, LateRounding):
     def __init__(self, program: core.Program) -> None:
         self.arguments = argument_names(program.brain)
         super().__init__(program, code.Helpers("lua/helpers.txt", r"local function (\w+)"), Scope())
-        self.helpers.use("round")
+        self.helpers.used |= {"round", "saturate"} if program.memory else {"round"}  # the template calls them
         self.is_in_decide = False
 
     def procedure_name(self, words: str) -> str:
@@ -70,24 +71,26 @@ class Lua(Scripted, LateRounding):
     def result(self, name: str) -> str:
         return self.member("decision", self.arguments.get(name, "value"))
 
-    def name_check(self, record: str) -> str:
-        return self.member("MISSING_FROM", record)
+    def list_check(self, record: str) -> str:
+        return self.member("LIST", record)
 
-    def taken(self, slot: core.Slot, given: str, missing: str = "") -> Code:
+    def new_frame(self) -> list[str]:
+        """With all its keys. LuaJIT can lose the second of two stores to a key that a new table lacked."""
+        return listed("local now = {", [f"{name} = false" for name in self.framed.values()], "}")
+
+    def taken(self, slot: core.Slot, given: str) -> Code:
         """A float is rounded only where that can matter."""
-        if slot.type is ir.FLOAT:
-            return Code(f"{given} or {missing or 'NAN'}", OR)
-        return super().taken(slot, given, missing)
+        return Code(f"{given} or NAN") if slot.type is ir.FLOAT else super().taken(slot, given)
 
     def unrounded(self, expr: core.Expr) -> Code | None:
         return super().unrounded(core.Load(self.copies[expr]) if expr in self.copies else expr)
 
-    def converted(self, value: str, type: core.Type, missing: str = "") -> Code:
+    def converted(self, value: str, type: core.Type) -> Code:
         if type in ir.NUMERIC:
-            number = Code(f"{value} or {missing or 'NAN'}", OR)
+            number = Code(f"{value} or NAN", OR)
             return code.call("round", number) if type is ir.FLOAT else number
         table = self.member("AS", type.name) if isinstance(type, ir.EnumType) else "TRUTH"
-        return Code(f"{table}[{value} == nil and {missing} or {value}]" if missing else f"{table}[{value}]")
+        return Code(f"{table}[{value}]")
 
     def constant(self, constant: core.Constant) -> Code:
         # Lua 5.1 would take every other 0 in the function for this one.
