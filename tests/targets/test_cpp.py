@@ -101,4 +101,7 @@ def test_a_float_state_that_became_an_int_is_saturated(tmp_path):
             }
         }
     """
-    assert printed(tmp_path, f"{text}#include <cstdio>\n#include <initializer_list>\n{main}") == "2 2147483647 7 "
+    assert (
+        printed(tmp_path, f"{text}#include <cstdio>\n#include <initializer_list>\n{main}")
+        == "2 2147483647 7 "
+    )

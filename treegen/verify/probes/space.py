@@ -154,6 +154,7 @@ class Space:
             played += (*earlier, *timeline)
             seeds += [seed, *[CONTINUES] * (len(earlier) + len(timeline) - 1)]
         rows = np.reshape(played, (-1, len(self.declared)))
+        rows[:, [each is None or each.type is not ir.FLOAT for each in self.declared]] += 0.0  # no -0 there
         lists = {
             name: [row.take(items[: int(row[self.position[name]])]) for row in rows]
             for name, items in self.items.items()

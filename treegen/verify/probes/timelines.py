@@ -143,6 +143,8 @@ def _filled(column: Array, given: Array | None, declared: ir.Input | ir.Param, b
     column[:] = brain.starting_value(declared) if given is None else given
     if isinstance(declared.type, ir.EnumType) and not is_optional(declared):
         column[np.isnan(column)] = outsider(brain, declared.type)
+    if declared.type is not ir.FLOAT:
+        column += 0.0  # only a float has a -0
     whole = (column == np.rint(column)) & (column >= INT_MIN) & (column <= INT_MAX)
     fits: Array = whole | (np.isnan(column) & is_optional(declared)) | (declared.type is ir.FLOAT)
     return fits
