@@ -167,7 +167,7 @@ class _Body:
         word = max(cells)
         if not set(cells) <= {word, ""} or any(word in row and row != cells for row in self.first_rows):
             return False
-        is_across = self.typed and cells.count(word) >= extent(self.names) and not is_gap(word)
+        is_across = self.typed and cells.count(word) >= extent(self.names) and is_word(word)
         return len(self.names) > 1 and bool(re.match(_END, word) or (is_across and not self.source.deciding))
 
     def _signs_of_headers(self, wordy: Array) -> Array:
