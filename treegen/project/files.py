@@ -68,7 +68,7 @@ def exclusively(folders: Iterable[Path]) -> Iterator[None]:
     keys = {zlib.crc32(os.fsencode(str(real(each)).casefold())) % _MOST_LOCKS for each in folders}
     with ExitStack() as locks:
         for key in sorted(keys):
-            from filelock import FileLock
+            from filelock import FileLock  # slow to load, and `train` often has no folder
 
             locks.enter_context(FileLock(Path(tempfile.gettempdir(), f"treegen-{user:x}-{key}.lock")))
         yield

@@ -14,7 +14,6 @@ from treegen import core, ir
 from treegen.core import building as make
 from treegen.targets.csharp.dialect import CSharp, was_set, zero_passes
 from treegen.targets.csharp.literals import double_literal, typed_literal
-from treegen.targets.csharp.names import CSharpNames
 from treegen.targets.layout import indented, rows
 
 _FEWEST_SPLITS = 16  # a smaller tree has little to gain, and its file should stay short
@@ -86,7 +85,7 @@ def _next_split(place: _Place, csharp: CSharp) -> _Split | int:
         elif isinstance(item, core.Invoke):
             place = _Place(csharp.plan.routines[item.routine].body, 0, after)
         elif isinstance(item, core.Case) and item.condition:
-            return _split(item.condition, _Place(item.body, 0, rest), after, csharp.names)
+            return _split(item.condition, _Place(item.body, 0, rest), after, csharp)
         elif isinstance(item, core.Case):
             place = _Place(item.body, 0, rest)
         elif isinstance(item, core.Decide):
@@ -97,17 +96,17 @@ def _next_split(place: _Place, csharp: CSharp) -> _Split | int:
             place = after
 
 
-def _split(condition: core.Expr, passed: _Place, failed: _Place, names: CSharpNames) -> _Split | int:
+def _split(condition: core.Expr, passed: _Place, failed: _Place, csharp: CSharp) -> _Split | int:
     """Only a plain test of one input is worth a loop of its own."""
     if isinstance(condition, core.Not):
-        return _split(condition.operand, failed, passed, names)
+        return _split(condition.operand, failed, passed, csharp)
     subject, *constants = core.operands(condition) or (condition, make.TRUE)
     options = [each for each in constants if isinstance(each, core.Constant) and each.value is not None]
     if not isinstance(subject, core.Load) or subject.slot.home != "input" or options != constants:
         return _EACH
-    name = names.inputs[subject.slot.name]
+    name = csharp.names.inputs[subject.slot.name]
     if isinstance(condition, core.Compare) and (bound := make.number(condition.right)) is not None:
-        is_property = subject.slot.optional and subject.type is ir.FLOAT
+        is_property = subject.slot in csharp.field_behind
         count = f"n += inputs[row].{'m_' * is_property}{name} {condition.op} bound ? 1 : 0;"
         if is_property and zero_passes(condition):
             count = f"if ({was_set('inputs[row]', name)}) {count}"
@@ -116,5 +115,6 @@ def _split(condition: core.Expr, passed: _Place, failed: _Place, names: CSharpNa
         return _EACH
     assert not isinstance(subject.type, core.Machine)
     literals = [ir.Literal(each.value or 0, subject.type) for each in options]
-    equals = [f"inputs[row].{name} == {typed_literal(each, names, qualified=True)}" for each in literals]
+    spelled = [typed_literal(each, csharp.names, qualified=True) for each in literals]
+    equals = [f"inputs[row].{name} == {each}" for each in spelled]
     return _Split(f"n += {' | '.join(equals)} ? 1 : 0;", 0, (passed, failed))

@@ -49,6 +49,7 @@ class Emitter(ABC):
         fields = self.new_scope()
         self.framed = {slot: fields.claim(self.local_name(slot)) for slot in self.sharing.framed}
         self.is_obscure = False  # a dialect sets it where its text no longer shows what the rule says
+        self.is_root = False  # `decide` itself is being written
         self.is_repeated = False  # a loop or a function is
         self._scope = fields
         self._locals: dict[core.Slot, str] = {}
@@ -316,10 +317,10 @@ class Emitter(ABC):
 
     # Procedures
 
-    def start(self) -> None:
+    def start(self, *, is_root: bool = False) -> None:
         """Begins a procedure, whose locals have names of their own."""
         self._scope, self._locals = self.new_scope(), {}
-        self.is_repeated = False
+        self.is_root, self.is_repeated = is_root, False
 
     @abstractmethod
     def procedure(
@@ -339,10 +340,10 @@ class Emitter(ABC):
         invoked = (each.routine for each in core.walk(block) if isinstance(each, core.Invoke))
         return not self.plan.deciding.issuperset(invoked)
 
-    def finish(self, indent: str = INDENT) -> str:
+    def finish(self) -> str:
         """What ends a decision, once it is in a local of that name."""
         self.start()
-        return "\n".join(self.block(self.plan.finish, indent))
+        return "\n".join(self.block(self.plan.finish, INDENT))
 
     def procedures(self) -> Iterator[str]:
         """The text of all but `decide`, each after those that it calls."""

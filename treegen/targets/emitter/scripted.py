@@ -104,8 +104,8 @@ class Scripted(Emitter, ABC):
             return code.atom(str(value).lower())
         return code.atom(repr(float(value)) if math.isfinite(value) else "-" * (value < 0) + self.INFINITY)
 
-    def start(self) -> None:
-        super().start()
+    def start(self, *, is_root: bool = False) -> None:
+        super().start(is_root=is_root)
         self.copies = {}
 
     def field(self, field: core.Field) -> Code:
@@ -158,7 +158,7 @@ class Scripted(Emitter, ABC):
 
     def walk(self, indent: str = INDENT) -> str:
         """The rules of `decide`, after what takes in the inputs. It needs a variable `decision`."""
-        self.start()
+        self.start(is_root=True)
         lines = [indent + line for line in self.new_frame()] if self.framed else []
         for slot in self.sharing.inputs:
             lines += self.declare(slot, self.taken(slot, self.given("inputs", slot.name)), indent)

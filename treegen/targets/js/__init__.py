@@ -21,8 +21,15 @@ def file_name(brain: ir.Brain) -> str:
 def render(brain: ir.Brain, options: Options) -> dict[str, str]:
     js = JavaScript(lower(brain))
     procedures, walk = list(js.procedures()), js.walk()
-    values = {"procedures": procedures, "walk": walk, "numbers": ir.NUMERIC}
-    module = render_template("js/brain.mjs.jinja", brain=brain, js=js, **values)
+    module = render_template(
+        "js/brain.mjs.jinja",
+        brain=brain,
+        js=js,
+        numbers=ir.NUMERIC,
+        procedures=procedures,
+        rules=js.plan.routines[ir.DECIDE].body,
+        walk=walk,
+    )
     return {file_name(brain): module, file_name(brain).replace(".mjs", ".d.mts"): _declarations(js)}
 
 

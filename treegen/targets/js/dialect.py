@@ -35,7 +35,7 @@ class JavaScript(Scripted):
     VARIABLE, FUNCTION, READY_MADE = "let", (") {", "}"), "$rule{}"  # no other name has a `$`
 
     def __init__(self, program: core.Program) -> None:
-        helpers = code.Helpers("js/helpers.txt", r"(?:function|const) (\w+)")
+        helpers = code.Helpers("js/helpers.txt", r"function (\w+)")
         self.module = Scope([*_RESERVED.split(), *helpers.names()])
         self.as_type = self.module.name_all(program.brain.enum_named, lambda name: f"as{pascal(name)}")
         records = [each.name for each in program.brain.records]

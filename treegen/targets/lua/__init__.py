@@ -22,14 +22,19 @@ def file_name(brain: ir.Brain) -> str:
 def render(brain: ir.Brain, options: Options) -> dict[str, str]:
     lua = Lua(lower(brain))
     procedures = list(lua.procedures())
-    lua.is_in_decide = True
     walk = lua.walk(2 * INDENT)
     documented = filter(described, [*brain.all_inputs, *brain.params, *brain.states])
     doc = "\n".join([brain.doc, *(f"{each.name}: {described(each)}" for each in documented)]).strip()
     slots = lua.saved_slots()
-    values = {"doc": doc, "slots": slots, "layout": key(repr(slots)), "procedures": procedures, "walk": walk}
-    return {
-        file_name(brain): render_template(
-            "lua/brain.lua.jinja", brain=brain, lua=lua, numbers=ir.NUMERIC, **values
-        )
-    }
+    text = render_template(
+        "lua/brain.lua.jinja",
+        brain=brain,
+        lua=lua,
+        doc=doc,
+        slots=slots,
+        layout=key(repr(slots)),
+        numbers=ir.NUMERIC,
+        procedures=procedures,
+        walk=walk,
+    )
+    return {file_name(brain): text}

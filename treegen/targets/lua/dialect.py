@@ -49,8 +49,9 @@ class Lua(Scripted, LateRounding):
     def __init__(self, program: core.Program) -> None:
         self.arguments = argument_names(program.brain)
         super().__init__(program, code.Helpers("lua/helpers.txt", r"local function (\w+)"), Scope())
-        self.helpers.used |= {"round", "saturate"} if program.memory else {"round"}  # the template calls them
-        self.is_in_decide = False
+        self.helpers.use("round")  # the template calls these
+        if program.memory:
+            self.helpers.use("saturate")
 
     def procedure_name(self, words: str) -> str:
         """They are in one table, since a function may use only 60 of the locals around it."""
@@ -151,12 +152,12 @@ class Lua(Scripted, LateRounding):
 
     def returning(self, decision: str) -> str:
         """A call is slow, so `decide` leaves its rules by `break`, and then updates the memory itself."""
-        return f"decision = {decision} break" if self.is_in_decide else f"return {decision}"
+        return f"decision = {decision} break" if self.is_root else f"return {decision}"
 
     def invoke(self, call: Code, *, decides: bool) -> Iterable[str]:
         if decides:
             return [self.returning(call.text)]
-        leave = "break" if self.is_in_decide else "return decision"
+        leave = "break" if self.is_root else "return decision"
         return [f"decision = {call.text}", f"if decision then {leave} end"]
 
     def decision(self, rule: int, action: core.Expr | None, results: dict[str, Code]) -> list[str]:

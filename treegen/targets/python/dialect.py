@@ -34,7 +34,6 @@ class Python(LateRounding):
         self.module = Scope([*PRIVATE_NAMES, *helpers.names()])
         super().__init__(program, helpers, self.module)
         self.memory_fields = names.memory_fields(program)
-        self.is_root = False  # `decide` itself is being written, which comes last
         self.constants: dict[str, str] = {}  # the name of each, by its value
         self.decisions: dict[str, str] = {}  # likewise, those that are ready-made
         self.edged: dict[core.Slot, None] = {}  # the params whose ends are compared with

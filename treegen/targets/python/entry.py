@@ -9,8 +9,7 @@ from treegen.targets.python.dialect import Python
 
 def decide_body(python: Python) -> list[str]:
     """Write the other procedures first, since they add to what must be done to the inputs."""
-    python.start()
-    python.is_root = True
+    python.start(is_root=True)
     indent = INDENT * (1 + python.retries)
     rules = python.block(python.plan.routines[ir.DECIDE].body, indent)
     if python.framed:
