@@ -7,8 +7,6 @@ from treegen.tables import ReadOptions, read_table
 def read(tmp_path, monkeypatch):
     """Saves text or bytes as t.csv, and reads it."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("locale.getencoding", lambda: "utf-8")  # guesses depend on these
-    monkeypatch.setenv("LANG", "C")
 
     def read(content, name="t.csv", *, target=None, categorical=(), drop=(), brain=None, **options):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)

@@ -55,7 +55,7 @@ def test_text(outcome, monkeypatch, late, style):
     data = ("Log\n\n" + TOP + late).translate(style).encode(errors="surrogateescape")
     short = outcome(data)
     monkeypatch.setattr(delimited, "_LONG_TEXT", 0)
-    monkeypatch.setattr(delimited, "_split_whole", whole := Mock(wraps=delimited._split_whole))
+    monkeypatch.setattr(delimited, "_split_typed", whole := Mock(wraps=delimited._split_typed))
     assert outcome(data) == short
     assert whole.called
 

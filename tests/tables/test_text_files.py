@@ -224,9 +224,9 @@ def test_a_row_knows_its_line(read):
 def test_cells_are_those_that_a_csv_writer_wrote(rows, separator):
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows(rows)
-    with patch.object(delimited, "read_grid") as read_grid:
+    with patch.object(delimited, "find_layout"), patch.object(delimited, "read_rows") as read_rows:
         delimited.read_text(text.getvalue().encode(), Source(ReadOptions(separator=separator), []))
-    grid = read_grid.call_args.args[0]
+    grid = read_rows.call_args.args[0]
     assert [[cell or "" for cell in row] for row in grid.frame.rows()] == rows
     assert grid.widths.tolist() == [3] * len(rows)
 
@@ -263,22 +263,22 @@ def test_words_that_repeat_show_the_encoding(read, encoding, words):
     assert read(text.encode(encoding)).columns["action"].categories == tuple(words.split())
 
 
-@pytest.mark.parametrize(
-    ("code_page", "words"),
-    [("cp936", ("巡逻", "攻击")), ("cp932", ("はい", "逃げる")), ("cp950", ("巡邏", "攻擊"))],
-)
-@pytest.mark.parametrize("plain_rows", [0, 40_000])
-def test_an_east_asian_windows_prefers_its_code_page(read, monkeypatch, code_page, words, plain_rows):
-    monkeypatch.setattr("locale.getencoding", lambda: code_page)
-    text = "hp,action\n" + "1.5,idle\n" * plain_rows + "".join(f"2.5,{word}\n" for word in words * 15)
-    for encoding in (code_page, "utf-8"):
-        assert read(text.encode(encoding)).columns["action"].categories[-2:] == words
+@pytest.mark.parametrize("words", ["巡逻 攻击", "巡逻 攻击 逃跑"])
+def test_gbk_is_likelier_than_big5(read, words):
+    text = "hp,action\n" + "".join(f"2.5,{word}\n" for word in words.split() * 15)
+    assert read(text.encode("gbk")).columns["action"].categories == tuple(words.split())
 
 
-def test_a_chinese_locale_reads_two_words_of_gbk(read, monkeypatch):
-    monkeypatch.setenv("LANG", "zh_CN.UTF-8")
-    text = "hp,action\n" + "1,敌人\n2,高\n" * 6
-    assert read(text.encode("gbk")).columns["action"].categories == ("敌人", "高")
+def test_too_few_characters_ask_for_the_encoding(read):
+    data = ("hp,action\n" + "1,敌人\n2,高\n" * 6).encode("gbk")
+    with pytest.raises(TreegenError, match=r"(?s)too few words.*--encoding"):
+        read(data)
+    assert read(data, encoding="gbk").columns["action"].categories == ("敌人", "高")
+
+
+def test_a_first_utf8_character_far_down(read):
+    table = read("hp,terrain\n" + "1.5,forest\n2.5,desert_plain\n" * 10_000 + "2.5,森林\n")
+    assert (table.columns["terrain"].categories[-1], table.notices) == ("森林", ())
 
 
 def test_a_first_legacy_character_far_down_asks_for_the_encoding(read):

@@ -1,8 +1,6 @@
 """Bytes to text."""
 
 import codecs
-import locale
-import os
 import re
 
 import chardet
@@ -11,23 +9,17 @@ from treegen.diagnostics import TreegenError
 from treegen.tables.cells import CUT_SHORT, Source
 from treegen.tables.texts import quoted
 
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-# chardet takes a few East Asian words for a European alphabet if it may, and any that are far down a file.
-# So for a user whose code page or language is East Asian it may not, and only then is it safe to read far.
-_LOCAL = {"cp936": "gb18030", "cp932": "cp932", "cp950": "big5", "cp949": "cp949"}
-_LOCAL |= {"zh_CN": "gb18030", "ja_JP": "cp932", "zh_TW": "big5", "zh_HK": "big5", "ko_KR": "cp949"}
-_ELSEWHERE, _FAR = ("cp1252", "big5", "cp949", "cp1251"), 2**24
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# A few words can score much the same in several encodings. The earlier one is then the likelier.
+_KNOWN = (*_UNICODE, "cp932", "cp949", "gb18030", "cp1252", "big5hkscs", "cp1251")
+_MUCH_THE_SAME, _BY_CHANCE = 2 / 3, 0.005
 _PIECE = 2**16  # as Python's text, a whole long file would take several times its size
 _HINT = "save it as UTF-8, or name its encoding, as in --encoding gbk"
 
 
 def as_utf8(data: bytes, source: Source) -> bytes:
     """The text as polars takes it. UTF-8 is checked as it is parsed, which saves a pass over a long file."""
-    written = data if 0 in data[:100] else data.rstrip(b"\0")  # a crash can leave zeros at the end
-    if (used := source.options.encoding or _detected(written)) is None and 0 in written:
-        message = "this is not a text table, a workbook or a Parquet file"
-        raise source.error(message, hint=f"if it is text, {_HINT}")
-    used = used or "utf-8"  # a few control characters make chardet take a short text for a binary file
+    used = source.options.encoding or _detected(data, source)
     decoder = codecs.getincrementaldecoder(used)()
     try:
         if used.startswith("utf-8"):
@@ -37,8 +29,7 @@ def as_utf8(data: bytes, source: Source) -> bytes:
             data = b"".join(piece.encode(errors="replace") for piece in pieces)
     except UnicodeError:
         raise undecodable(data, source, used) from None
-    for stray in (codecs.BOM_UTF8, b"\0"):  # joined files have byte-order marks inside
-        data = data.replace(stray, b"") if stray[0] in data else data
+    data = data.replace(b"\0", b"") if 0 in data else data
     if decoder.getstate()[0]:  # a crash cut the last character in two
         data = data[: data.rfind(b"\n") + 1]
         source.note(CUT_SHORT, data.count(b"\n") + 1)
@@ -48,15 +39,15 @@ def as_utf8(data: bytes, source: Source) -> bytes:
     return data
 
 
-def _detected(data: bytes) -> str | None:
-    local = _LOCAL.get(locale.getencoding()) or _LOCAL.get(os.environ.get("LANG", "")[:5])
-    return chardet.detect(
-        data,
-        max_bytes=_FAR if local else chardet.DEFAULT_MAX_BYTES,
-        include_encodings=(*_UNICODE, "gb18030", "cp932", *([local] if local else _ELSEWHERE)),
-        no_match_encoding=local or "cp1252",
-        compat_names=False,
-    )["encoding"]
+def _detected(data: bytes, source: Source) -> str:
+    written = data if 0 in data[:100] else data.rstrip(b"\0")  # a crash can leave zeros at the end
+    guesses = chardet.detect_all(written, ignore_threshold=True, include_encodings=_KNOWN, compat_names=False)
+    if guesses[0]["encoding"] is None and 0 in written:
+        raise source.error("this is not a text table, a workbook or a Parquet file", 0, f"if it is, {_HINT}")
+    least = max(guesses[0]["confidence"] * _MUCH_THE_SAME, _BY_CHANCE)
+    if not (likely := [each["encoding"] or "ascii" for each in guesses if each["confidence"] >= least]):
+        raise source.error("this file is not Unicode, and has too few words to show its encoding", 0, _HINT)
+    return min(likely, key=_KNOWN.index).replace("ascii", "utf-8")
 
 
 def undecodable(data: bytes, source: Source, encoding: str) -> TreegenError:

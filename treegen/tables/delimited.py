@@ -1,9 +1,12 @@
 """Text to cells: CSV, TSV and their like, and Weka's ARFF. The text is UTF-8, as polars takes it."""
 
 import re
+from codecs import BOM_UTF8
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -11,9 +14,11 @@ import polars as pl
 
 from treegen.arrays import Array
 from treegen.tables.cells import Cells, Source
-from treegen.tables.frames import POLARS_FAILURES
-from treegen.tables.grid import Grid, Types, read_grid
+from treegen.tables.frames import POLARS_FAILURES, text_column
+from treegen.tables.grid import Grid, Layout, find_layout, read_rows
 from treegen.tables.header import SEARCHED_ROWS
+from treegen.tables.names import matched
+from treegen.tables.numbers import BOOLS, FEW_NUMBERS, DecimalMark
 from treegen.tables.table import MAX_COLUMNS
 
 _SEPARATORS = "\t;|,"  # where two fit equally, the one that is less likely within a cell comes first
@@ -21,6 +26,7 @@ _ROW = rb'(?:[^"\n]++|"[^"]*+")*+\n'
 _QUOTED = rb'"[^"]*+"'
 _VECTOR = rb"[(\[<] *(?:\w+=)?[-+]?(?:[\d.]|[Ii]nf|NaN|nan)[-+\w.]*+[, ][-+\w.,= ]*+[)\]>]"
 _AXES = rb"\( *[xX] *, *[yY](?: *, *[zZwW])* *\)"
+_LATE_FRACTION = r"\d[.,]\d+` as dtype `i\d+` at column '(\d+)'"  # a column of floats can start whole
 _TOP_ROWS, _LONG_TEXT = 200, 2**20
 # Short rows are padded to the longest, so one runaway line could fill the memory.
 _MOST_CELLS_PER_BYTE, _SPARE_CELLS = 16, 2**22
@@ -58,16 +64,19 @@ def read_text(text: bytes, source: Source) -> Cells:
     """Of a long text only the top is split, until that has shown which columns hold numbers."""
     options = source.options
     start = options.header_row or 1
-    sample = text[: 20_000 * start].splitlines()[start - 1 :][: 2 * SEARCHED_ROWS]
+    sample = text[: 20_000 * start].removeprefix(BOM_UTF8).splitlines()[start - 1 :][: 2 * SEARCHED_ROWS]
     separator = options.separator or _separator(sample)
-    text = _as_strict_csv(text, separator.encode(), sample)
     rows = max(start, options.data_row or 0) + _TOP_ROWS
     top = re.match(rb"\s*+(?:%b){%d}" % (_ROW, rows), text) if _LONG_TEXT < len(text) > rows else None
-    grid = _split(top[0] if top else text, source, separator)
-    return read_grid(grid, source, partial(_split_whole, text, source, grid) if top else None)
+    grid = _split(top[0] if top else text, source, separator, sample)
+    layout = find_layout(grid, source)
+    if top:
+        grid = _split_typed(text, grid, layout, source) or _split(text, source, separator, sample)
+    return read_rows(grid, layout, source)
 
 
-def _split(text: bytes, source: Source, separator: str) -> Grid:
+def _split(text: bytes, source: Source, separator: str, sample: list[bytes]) -> Grid:
+    text = _as_strict_csv(text, separator.encode(), sample)
     lines, widths = _measured(text, separator.encode())
     width = int(widths.max())
     if width > MAX_COLUMNS or width * len(widths) > _MOST_CELLS_PER_BYTE * len(text) + _SPARE_CELLS:
@@ -81,29 +90,47 @@ def _split(text: bytes, source: Source, separator: str) -> Grid:
     return Grid(frame, lines[: frame.height], widths[: frame.height], separator, not text.endswith(b"\n"))
 
 
-def _split_whole(text: bytes, source: Source, top: Grid, line: int, types: Types) -> Grid:
-    """The rows from `line` on, with numbers parsed directly. If two columns have strays, all is text."""
-    types, quote = types + [pl.String] * (top.frame.width - len(types)), '"' if b'"' in text else None
-    parsed = partial(_parsed, text, separator=top.separator, quote_char=quote, skip_lines=line - 1)
-    for _ in range(2):
+def _split_typed(text: bytes, top: Grid, layout: Layout, source: Source) -> Grid | None:
+    """The rows of data, with their values parsed directly. None if they are not all regular."""
+    is_data, separator = top.lines >= layout.start, top.separator
+    labels = matched(source.labels, layout.names).values()
+    columns = top.frame.filter(is_data).get_columns()[: top.widths[is_data].max(initial=1)]
+    types = [
+        pl.String if name in labels else _type_of(cells, layout.decimal)
+        for name, cells in zip(chain(layout.names, repeat("")), columns, strict=False)
+    ]
+    parsed, frame = partial(_parsed, text, skip_lines=layout.start - 1), None
+    while frame is None:
         try:
-            frame = parsed(types, decimal_comma=top.separator != "," and b"." not in text)
+            frame = parsed(types, separator=separator, decimal_comma=separator != "," and b"." not in text)
         except POLARS_FAILURES as failure:
-            if not (stray := re.search(r"at column '(\d+)'", str(failure))):
-                break
-            types[int(stray[1])] = pl.String
-            continue
-        lines = np.arange(line, line + frame.height, dtype=np.uint32)
-        widths = np.broadcast_to(frame.width, frame.height)
-        if quote or frame.to_series(-1).has_nulls():  # a row may be short, or span lines
-            lines, widths = _measured(text, top.separator.encode())
-            lines, widths = (each[lines >= line][: frame.height] for each in (lines, widths))
-        texts = partial(parsed, [pl.String] * frame.width)
-        return Grid(frame, lines, widths, top.separator, not text.endswith(b"\n"), texts=texts)
-    return _split(text, source, top.separator)
+            if not (late := re.search(_LATE_FRACTION, str(failure))):
+                return None
+            types[int(late[1])] = pl.Float64
+    words = pl.col(pl.String)
+    if b'"' in text and any(frame.select(False, words.str.contains_any(['"', "\n"]).any()).row(0)):
+        return None
+    widths = np.full(frame.height, frame.width, np.int16)
+    if (gaps := frame.to_series(-1).is_null()).any():  # these rows may be short
+        rows = parsed([pl.String], separator="\0", quote_char=None).to_series().filter(gaps).fill_null("")
+        widths[gaps] = _measured((rows + "\n").str.join().item().encode(), separator.encode())[1]
+    lines = np.arange(layout.start, layout.start + frame.height, dtype=np.uint32)
+    texts = partial(parsed, [pl.String] * frame.width, separator=separator)
+    return Grid(frame, lines, widths, separator, not text.endswith(b"\n"), texts=texts)
 
 
-def _parsed(text: bytes, types: Types, **more: Any) -> pl.DataFrame:
+def _type_of(cells: pl.Series, decimal: DecimalMark) -> type[pl.DataType]:
+    """By the top of a column. A few fractions may be versions, and so stay text."""
+    distinct = set(map(str.lower, filter(None, cells.to_list())))
+    numbers = text_column("", cells, decimal).numbers()
+    if not distinct or not numbers or np.isnan(numbers.values).sum() > cells.null_count():
+        return pl.Boolean if distinct and distinct <= BOOLS.keys() else pl.String
+    if numbers.kind == "int":
+        return pl.Int32 if max(map(len, distinct)) < 8 else pl.Int64
+    return pl.Float64 if len(distinct) > FEW_NUMBERS else pl.String
+
+
+def _parsed(text: bytes, types: Sequence[type[pl.DataType]], **more: Any) -> pl.DataFrame:
     schema = {str(at): type for at, type in enumerate(types)}
     return pl.read_csv(
         text, has_header=False, schema=schema, missing_columns="insert", raise_if_empty=False, **more
@@ -146,6 +173,7 @@ def _separator(sample: list[bytes]) -> str:
 
 def _as_strict_csv(text: bytes, separator: bytes, sample: list[bytes]) -> bytes:
     """Mends what people write and polars refuses."""
+    text = text.replace(BOM_UTF8, b"") if BOM_UTF8[0] in text else text  # joined files have several
     if separator in b", ":
         text = _with_quoted_vectors(text, separator, sample)
     if separator == b" " and len({line.count(b" ") for line in sample if line}) > 1:  # aligned columns

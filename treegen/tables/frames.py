@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
@@ -38,6 +39,7 @@ def read_parquet(data: bytes, source: Source) -> Cells:
 def read_any_json(data: bytes, source: Source) -> Cells:
     """Polars is quicker, but takes only strict JSON Lines, and gives a list's items the same fields."""
     data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+    data = data.removeprefix(BOM_UTF8)
     if len(data) > _LONG_JSON and re.match(rb"\{.*\}\n\{", data) and not re.search(rb"\[\s*\{", data):
         with suppress(*POLARS_FAILURES):
             cells = read_frame(pl.read_ndjson(data, infer_schema_length=None), source)

@@ -16,10 +16,8 @@ from treegen.tables import header
 from treegen.tables.cells import Cells, Source
 from treegen.tables.frames import text_column
 from treegen.tables.header import HEADING, Row, Rows, extent, is_word
-from treegen.tables.names import folded, matched, tidied
-from treegen.tables.numbers import BOOLS, FEW_NUMBERS, DecimalMark, decimal_mark, is_gap, is_number, is_rare
-
-Types = list[type[pl.DataType]]
+from treegen.tables.names import folded, tidied
+from treegen.tables.numbers import DecimalMark, decimal_mark, is_gap, is_number, is_rare
 
 _INDEX_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|---")  # as pandas and Unreal write it
 _MARKED_DATA = re.compile(r"#([0-9a-f]{6}|[0-9a-f]{8}|fff|(?=.*\d)[0-9a-f]{3}|\d*)", re.I)
@@ -45,8 +43,17 @@ class Grid(NamedTuple):
     texts: Callable[[], pl.DataFrame] | None = None  # where `frame` holds numbers: every cell as text
 
 
-def read_grid(grid: Grid, source: Source, whole: Callable[[int, Types], Grid] | None = None) -> Cells:
-    """Where `grid` is only the top of a text, `whole` gives it all from some line on, in the given types."""
+class Layout(NamedTuple):
+    """What the top of a grid shows."""
+
+    names: Sequence[str]
+    headers: Rows  # the names as they were written, and any further header rows
+    start: int  # the first line of data
+    first_rows: Rows
+    decimal: DecimalMark
+
+
+def find_layout(grid: Grid, source: Source) -> Layout:
     options = source.options
     searched = header.SEARCHED_ROWS + max(options.header_row or 0, options.data_row or 0)
     if not len(filled := np.flatnonzero(_having(_FILLED, grid.frame, grid.lines > 0))[:searched]):
@@ -55,38 +62,24 @@ def read_grid(grid: Grid, source: Source, whole: Callable[[int, Types], Grid] | 
     headers, start = header.find_header(top, source)
     line, names = headers[0]
     names = names[: max(grid.widths[grid.lines == line].sum(), extent(names))]
-    first_rows = [row.cells for row in top if row.line >= start]
-    typed_in = (
-        cells for at, cells in enumerate(zip(*first_rows, strict=True)) if at not in grid.number_cells
-    )
+    rows = [row.cells for row in top if row.line >= start]
+    typed_in = (cells for at, cells in enumerate(zip(*rows, strict=True)) if at not in grid.number_cells)
     decimal = source.decimal if options.decimal else decimal_mark(typed_in, grid.separator)
-    if whole:
-        labels = matched(source.labels, names).values()
-        below = zip(names, grid.frame.filter(grid.lines >= start), strict=False)
-        grid = whole(
-            start, [pl.String if name in labels else _parsed_as(each, decimal) for name, each in below]
-        )
-    body = _Body(grid, names, start, first_rows, source)
-    body.skip_other_headers([row.cells for row in headers])
-    if not options.keep_marked:
+    return Layout(names, [row.cells for row in headers], start, rows, decimal)
+
+
+def read_rows(grid: Grid, layout: Layout, source: Source) -> Cells:
+    body = _Body(grid, layout, source)
+    if not source.options.keep_marked:
         body.skip_marked_rows()
-    body.skip_totals(decimal)
+    body.skip_other_headers()
+    body.skip_totals()
     if grid.separator:
         body.keep_empty_rows()
         body.skip_shifted_rows()
         body.skip_short_rows()
     body.skip_overlong_rows()
-    return body.cells(decimal)
-
-
-def _parsed_as(cells: pl.Series, decimal: DecimalMark) -> type[pl.DataType]:
-    """By the top of a column. A few fractions may be versions, and so stay text."""
-    distinct, numbers = set(cells.drop_nulls().str.to_lowercase()), text_column("", cells, decimal).numbers()
-    if not distinct or not numbers or np.isnan(numbers.values).sum() > cells.null_count():
-        return pl.Boolean if distinct and distinct <= BOOLS.keys() else pl.String
-    if numbers.kind == "int":
-        return pl.Int32 if max(map(len, distinct)) < 8 else pl.Int64
-    return pl.Float64 if len(distinct) > FEW_NUMBERS else pl.String
+    return body.cells()
 
 
 def _tidied(cells: Iterable[object]) -> list[str]:
@@ -107,11 +100,10 @@ def _having(pattern: str, columns: Iterable[pl.Series], among: Array) -> Array:
 class _Body:
     """Narrows down which rows are data."""
 
-    def __init__(
-        self, grid: Grid, names: Sequence[str], start: int, first_rows: Rows, source: Source
-    ) -> None:
-        self.grid, self.names, self.first_rows, self.source = grid, names, first_rows, source
-        self.columns, self.typed = grid.frame.get_columns(), header.value_columns(first_rows[:9])
+    def __init__(self, grid: Grid, layout: Layout, source: Source) -> None:
+        self.grid, self.source, self.columns = grid, source, grid.frame.get_columns()
+        self.names, self.headers, start, self.first_rows, self.decimal = layout
+        self.typed = header.value_columns(self.first_rows[:9])
         self.within = (grid.lines >= start) & (grid.lines <= (source.options.last_row or sys.maxsize))
         self.kept = _having(_FILLED, self.columns, self.within)
 
@@ -123,9 +115,9 @@ class _Body:
             self.kept[rows] = self.within[rows] = False
             self.source.note(f"skipped {counted(len(rows), noun)}{why}", self.grid.lines[rows[0]], hint)
 
-    def skip_other_headers(self, headers: Rows) -> None:
+    def skip_other_headers(self) -> None:
         """A logger that appends to its file writes the header again. Another header starts another table."""
-        known = [[folded(cell) for cell in cells[: extent(cells)]] for cells in headers]
+        known = [[folded(cell) for cell in cells[: extent(cells)]] for cells in self.headers]
         wordy = self.kept & ~_having(_VALUE, self.columns, self.kept)
         # Where most rows stand apart, a blank line means nothing.
         blank = self.within & ~self.kept
@@ -136,7 +128,7 @@ class _Body:
         suspects[np.flatnonzero(wordy)[-1:]] = True  # it may mark the end
         at = next((at for at, name in enumerate(self.names) if name), 0)
         if self.columns[at].dtype == pl.String:
-            starts = [*self.names, *(cells[at] for cells in headers)]
+            starts = [*self.names, *(cells[at] for cells in self.headers)]
             suspects |= self.columns[at].str.strip_chars().is_in(starts).fill_null(False).to_numpy()
         rows, stop = np.flatnonzero(suspects & self.kept), self.source.options.last_row
         by_role: dict[str, list[int]] = {"repeat": [], "marker": []}
@@ -216,7 +208,8 @@ class _Body:
             row -= 1
         self.kept[row:] = self.within[row:] = False
 
-    def skip_totals(self, decimal: DecimalMark) -> None:
+    def skip_totals(self) -> None:
+        decimal = self.decimal
         """Rows that sum up the others. `total` or `Max` may also be a category or a name."""
         lines = self.grid.lines[self.kept]
         if len(lines) < 3 or lines[-1] == self.source.options.last_row:
@@ -365,8 +358,8 @@ class _Body:
         self.kept[rows] = False
         self.source.note(f"{message}: skipped", self.grid.lines[rows[0]], hint)
 
-    def cells(self, decimal: DecimalMark) -> Cells:
-        grid, rows, columns = self.grid, np.flatnonzero(self.kept), []
+    def cells(self) -> Cells:
+        grid, decimal, rows, columns = self.grid, self.decimal, np.flatnonzero(self.kept), []
         unbroken = len(rows) and rows[-1] - rows[0] + 1 == len(rows)
         frame = grid.frame.slice(rows[0], len(rows)) if unbroken else grid.frame[rows]
         spelled = cache(lambda: grid.texts()[rows] if grid.texts else frame)

@@ -11,7 +11,7 @@ from treegen.diagnostics import Span, caseless, did_you_mean, error, listing
 from treegen.ir.labels import csv_cell
 
 _Named = TypeVar("_Named")
-_INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060]")
+_INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")
 _WORD_BREAKS = re.compile(r"[ _-]+")
 
 

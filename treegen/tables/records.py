@@ -20,7 +20,7 @@ from treegen.tables.texts import Texts, factorized, texts_by_code, texts_of_numb
 
 _KINDS: dict[str, Kind] = {"b": "bool", "i": "int", "u": "int", "f": "float"}
 _HASH_BITS, _ROWS_IN_CACHE = 16, 16_384
-_VALUE_START = re.compile(r"[^\s,]")
+_VALUE_START = re.compile(r"[^\s,\ufeff]")
 
 
 def read_arrays(columns: Iterable[tuple[object, Any]], source: Source) -> Cells:

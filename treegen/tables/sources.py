@@ -14,7 +14,8 @@ from treegen.tables.cells import Cells, Source
 from treegen.tables.records import columns_of, read_arrays
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_JSON_START, _ARFF_START = rb'\s*(\[\s*(null\s*,\s*)?)?\{\s*"', rb"(?i)(\s|%[^\r\n]*)*+@relation\s"
+_JSON_START = rb'(\xef\xbb\xbf)?\s*(\[\s*(null\s*,\s*)?)?\{\s*"'
+_ARFF_START = rb"(?i)(\xef\xbb\xbf)?(\s|%[^\r\n]*)*+@relation\s"
 
 
 class FileBytes(NamedTuple):

@@ -14,7 +14,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from treegen.diagnostics import Span, counted, did_you_mean, listing
 from treegen.ir.numbers import LARGEST_EXACT_INT
 from treegen.tables.cells import Cells, Source
-from treegen.tables.grid import Grid, read_grid
+from treegen.tables.grid import Grid, find_layout, read_rows
 from treegen.tables.header import SEARCHED_ROWS
 from treegen.tables.names import matched
 from treegen.tables.table import notice
@@ -47,7 +47,8 @@ def read_workbook(data: bytes, source: Source) -> Cells:
     texts = [pl.Series([_text(cell, mark) for cell in cells], dtype=pl.String) for cells in columns]
     numeric = {at for at, cells in enumerate(columns) if float in map(type, cells)}
     lines, widths = np.arange(len(rows)) + 1, np.full(len(rows), len(columns))
-    return read_grid(Grid(pl.DataFrame(texts), lines, widths, number_cells=numeric), source)
+    grid = Grid(pl.DataFrame(texts), lines, widths, number_cells=numeric)
+    return read_rows(grid, find_layout(grid, source), source)
 
 
 def _chosen_sheet(book: CalamineWorkbook, source: Source, merges: bool) -> CalamineSheet:
