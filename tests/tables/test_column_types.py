@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from treegen.diagnostics import TreegenError
 from treegen.tables import read_table
-from treegen.tables.frames import text_column
+from treegen.tables.frames import raw_column
 from treegen.tables.numbers import DecimalMark, read_numbers
 
 INF = float("inf")
@@ -124,7 +124,7 @@ _CELLS = st.one_of(
 @given(st.lists(_CELLS, min_size=1, max_size=5), st.sampled_from(["", ".", ","]), st.booleans())
 def test_the_quick_reading_of_numbers_agrees_with_the_full_one(cells, mark, flag):
     decimal = DecimalMark(mark, flag and bool(mark), flag, "fractions" if mark == "," else "unclear")
-    raw = text_column("x", pl.Series(cells, dtype=pl.String), decimal)
+    raw = raw_column("x", pl.Series(cells, dtype=pl.String), decimal)
     if quick := raw.numbers():
         full = read_numbers(raw.texts(), decimal)
         np.testing.assert_array_equal(quick.values, full.values)

@@ -268,7 +268,7 @@ def test_header_rows_above_words_alone(read, said, extra, rows):
 def test_totals_are_no_data(read, cells, said, text):
     assert cells(text)["hp"] == [10, 20, 40]
     assert "of totals" in said(read(text))
-    assert len(cells(text, last_row=text.count("\n"))["hp"]) > 3
+    assert len(cells(text, keep_marked=True)["hp"]) > 3
 
 
 @pytest.mark.parametrize(
@@ -289,10 +289,10 @@ def test_data_that_is_a_little_like_a_total_or_a_header(read, text):
 @pytest.mark.parametrize(
     ("text", "message", "settled", "size"),
     [
-        (UNITS + "Max,40,4\n", "csv:5: error: this row may be data.*--last-row 4", {"last_row": 4}, 3),
-        (UNITS + "All,70,7\n", "csv:5: error: this row may be data", {"last_row": 4}, 3),
-        ("level,hp\n1,5\n2,6\n3,7\nMAX,9\n", "may be data", {"last_row": 5}, 4),
-        (UNITS + "Max,40,4\n", "--last-row 5", {"last_row": 5}, 4),
+        (UNITS + "Max,40,4\n", "csv:5: error: this row may sum up.*--last-row 4", {"last_row": 4}, 3),
+        (UNITS + "All,70,7\n", "csv:5: error: this row may sum up", {"last_row": 4}, 3),
+        ("level,hp\n1,5\n2,6\n3,7\nMAX,9\n", "may sum up", {"keep_marked": True}, 4),
+        (UNITS + "Max,40,4\n", "--keep-marked", {"keep_marked": True}, 4),
         (UNITS + "item,cost,weight\naxe,3,9\n", "csv:5: error: a second header", {"last_row": 4}, 3),
         ("name,hp\norc,1\nelf,2\nimp,3\nitem,cost\naxe,3\n", "csv:5: error: a second", {"last_row": 4}, 3),
         ("a,b\n" + SHOTS + "name,kind\naxe,big\n", "csv:8: error: a second header", {"last_row": 7}, 6),

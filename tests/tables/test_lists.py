@@ -75,7 +75,7 @@ SOURCES = {
 
 
 @pytest.mark.parametrize("source", SOURCES)
-@pytest.mark.parametrize("knowing", [{"brain": BRAIN}, {"lists": ["allies"]}], ids=["brain", "schema"])
+@pytest.mark.parametrize("knowing", [{"brain": BRAIN}, {}], ids=["brain", "schema"])
 def test_every_source_gives_the_same_items(source, knowing):
     table = read_table(SOURCES[source], **knowing)
     columns, notices = bind(table, BRAIN)
@@ -84,10 +84,10 @@ def test_every_source_gives_the_same_items(source, knowing):
     assert bind(table.take(np.array([2, 1])), BRAIN)[0]["allies.hp"][0].tolist() == [0.25]
 
 
-def test_training_leaves_a_list_out(said):
-    table = read_table(as_csv(CELLS), target="mana")
-    assert list(table.columns) == ["mana"]
-    assert "left out column 'allies', which holds lists" in said(table)
+def test_training_leaves_a_list_out(cli, tmp_path):
+    (tmp_path / "t.csv").write_bytes(as_csv([[*CELLS[0], "hp"], *([*row, 5] for row in CELLS[1:])]).data)
+    assert list(read_table(as_csv(CELLS), target="mana").columns) == ["mana"]
+    assert "left out column 'allies', which holds lists" in cli("train", "t.csv", "--target", "mana").stderr
     with pytest.raises(TreegenError, match="'allies' holds lists"):
         read_table(as_csv(CELLS), target="allies").column("allies")
 

@@ -9,7 +9,7 @@ from unittest.mock import Mock
 import pytest
 
 from treegen.diagnostics import TreegenError
-from treegen.tables import delimited, frames
+from treegen.tables import delimited, json_files
 
 _chance = random.Random(1)
 ROWS = [f"{_chance.random() * 90:.4f},{at:03},{at % 3 * 1.5},{_chance.choice('ab')}\n" for at in range(400)]
@@ -77,7 +77,7 @@ def test_json_lines(outcome, monkeypatch, late):
     rows = ({"hp": at / 4, "at": {"x": at}, "obs": [at / 2, 0.5], "seen": at > 3} for at in range(9))
     data = "".join(json.dumps(row) + "\n" for row in rows) + late
     short = outcome(data, "t.jsonl")
-    monkeypatch.setattr(frames, "_LONG_JSON", 0)
+    monkeypatch.setattr(json_files, "_LONG_JSON", 0)
     assert outcome(data, "t.jsonl") == short
 
 

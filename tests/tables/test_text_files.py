@@ -67,7 +67,7 @@ NOTICED = {
     "title and decimal commas": ("Log, Tag 1\n" + GERMAN, "t.csv:2:"),
     "details": ("Version,2\nExported,2024\n" + CLEAN, "t.csv:3:"),
     "sep line": ("sep=;\n" + GERMAN, "t.csv:2:"),
-    "code fence": ("```csv\n" + CLEAN + "```\n", "t.csv:8: notice: skipped 1 comment line"),
+    "code fence": ("```csv\n" + CLEAN + "```\n", "t.csv:8: notice: skipped 1 row marked"),
     "units": (HEADER + "%,coins,,,\n" + BODY, "t.csv:2: notice: skipped a second header row"),
     "dashes for units": (HEADER + "-,-,,,\n" + BODY, "t.csv:2: notice: skipped a second header row"),
     "types": (HEADER + "血,金,见,地,动\nfloat,int,bool,string,string\n" + BODY, "(lines 2, 3)"),

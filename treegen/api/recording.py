@@ -36,7 +36,7 @@ def read_recording(source: Any, options: ReadOptions, brain: ir.Brain, target: s
     result = target or Headers(brain).result
     arguments = [header for _, header in _argument_headers(brain, result)]
     also = [target] if target else []
-    return read_table(source, options, brain=brain, also=also, if_present=[result, *arguments])
+    return read_table(source, options, brain=brain, also=also, labels=[result, *arguments])
 
 
 def bind_recording(table: Table, brain: ir.Brain) -> tuple[dict[str, Array], list[Diagnostic]]:

@@ -27,5 +27,5 @@ def command(rules: str, data: str, seed: int, read_options: ReadOptions) -> None
     decisions, notices = decide_rows(brain, table, seed)
     for notice in (*table.notices, *notices):
         click.echo(str(notice), err=True)
-    sys.stdout.writelines(decisions_csv(decisions))
+    sys.stdout.write(decisions_csv(decisions))
     sys.stdout.flush()  # a closed pipe fails here, where click ends quietly, and not at exit

@@ -21,7 +21,7 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "data_row": {"type": _LINE, "metavar": "LINE", "help": "The line where the data starts."},
     "last_row": {"type": _LINE, "metavar": "LINE", "help": "The line where the data ends."},
     "no_header": {"is_flag": True, "help": "The table has no names: call them column_1 and so on."},
-    "keep_marked": {"is_flag": True, "help": "Read rows marked with #, //, -- or END as data."},
+    "keep_marked": {"is_flag": True, "help": "Read totals, and rows marked with #, //, -- or END, as data."},
     "sheet": {"metavar": "NAME", "help": "A workbook's sheet, by name or from 1, or a JSON file's list."},
     "match_case": {"is_flag": True, "help": "Keep categories apart that differ only in letter case."},
 }

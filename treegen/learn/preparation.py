@@ -86,6 +86,11 @@ def prepare(
     else:
         brain, features = schema, _from_schema(table, schema, left_out, notices)
     lists = matched(brain.record_of, table.lists)
+    for name in table.lists:
+        if name not in lists.values():
+            message = f"left out column '{name}', which holds lists"
+            hint = "to learn from it, declare it in a --schema, with lets that count or sum it"
+            notices.append(Diagnostic(message, Span(table.name), hint, "notice"))
     written_lets = schemas.usable_lets(brain, [column.name for column in features], lists)
     brain, lets_before = with_derived(options, brain), len(brain.lets)
     derived = brain.lets[lets_before:]

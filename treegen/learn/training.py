@@ -44,8 +44,7 @@ def read_play(source: Any, options: Options, read_options: ReadOptions, schema: 
         target=options.target,
         categorical=[*options.categorical, *([options.target] if has_actions else [])],
         drop=roles.unread(options),
-        enums=[name for name, type in types.items() if isinstance(type, ir.EnumType)],
-        lists=schema.record_of if schema else (),
+        labels=[name for name, type in types.items() if isinstance(type, ir.EnumType)],
     )
 
 

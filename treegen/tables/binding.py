@@ -13,19 +13,12 @@ from treegen.arrays import Array
 from treegen.diagnostics import Diagnostic, Span, counted, did_you_mean, error, listing
 from treegen.ir.notation import type_text
 from treegen.ir.numbers import INT_MAX, INT_MIN
+from treegen.tables.cells import Source
 from treegen.tables.lists import read_items
 from treegen.tables.names import columns_hint, folded, grouped, matched, tidied
-from treegen.tables.numbers import (
-    BOOLS,
-    DecimalMark,
-    is_gap,
-    is_known,
-    is_number,
-    is_rare,
-    looked_up,
-    read_numbers,
-)
-from treegen.tables.table import Column, Table, notice
+from treegen.tables.numbers import BOOLS, is_gap, is_known, is_number, is_rare, looked_up, read_numbers
+from treegen.tables.options import ReadOptions
+from treegen.tables.table import Column, Table
 from treegen.tables.texts import Texts, factorized, quoted
 
 _TRUTH = {
@@ -44,24 +37,24 @@ def bind(table: Table, brain: ir.Brain) -> tuple[dict[str, Array], list[Diagnost
 
     A list `allies` gives each row's number of items, and `allies.hp` has a row of values for each of those.
     """
-    present, columns, notices = table.extras | table.lists | table.columns, {}, list[Diagnostic]()
+    present, columns = table.extras | table.lists | table.columns, {}
+    source = Source(ReadOptions(match_case=True), [], name=table.name, locate=table.place)
     found = columns_for(brain, present, table.name)
     declared = (present[name] for value, name in found if getattr(value, "type", None) is ir.FLOAT)
     floats = _as_float32([column for column in declared if column.kind != "category"], table.size)
     for value, name in found:
         column = floats.get(name) or present[name]
         if not isinstance(value, ir.ListInput):
-            columns[value.name] = _Binder(value, column, table, brain, notices).values()
+            columns[value.name] = _Binder(value, column, brain, source).values()
             continue
         record, read = brain.record_of[value.name], _fields_read(brain)[value.name]
         fields = [field for field in record.fields if field.name in read]
-        columns[value.name], items = read_items(table, column, record, fields, notices)
+        columns[value.name], items, by_item = read_items(column, record, fields, source)
         filled = np.arange(columns[value.name].max(initial=0)) < columns[value.name][:, None]
-        for field in fields:
-            values = _Binder(field, items.columns[field.name], items, brain, notices).values()
+        for field, cells in zip(fields, items, strict=True):
             columns[f"{value.name}.{field.name}"] = padded = np.full(filled.shape, np.nan)
-            padded[filled] = values
-    return columns, notices
+            padded[filled] = _Binder(field, cells, brain, by_item).values()
+    return columns, source.notices
 
 
 def _as_float32(columns: Sequence[Column], size: int) -> dict[str, Column]:
@@ -135,9 +128,8 @@ def _by_name(texts: Sequence[str], names: Collection[str], type_name: str) -> di
 
 def _by_number(texts: Sequence[str], numbers: Mapping[str, int]) -> dict[str, str]:
     """Games log `(int)noise` too. Where some name starts like a number, a number is a new category."""
-    if not all(map(is_number, filter(is_known, texts))) or any(
-        re.match(r"[-+]*\d", name) for name in numbers
-    ):
+    has_numeric_names = any(re.match(r"[-+]*\d", name) for name in numbers)
+    if has_numeric_names or not all(map(is_number, filter(is_known, texts))):
         return {}
     named = {_as_value(str(number)): name for name, number in numbers.items()}
     return {text: name for text in texts if (name := named.get(_as_value(text)))}
@@ -156,9 +148,8 @@ def _as_value(text: str) -> str:
 class _Binder(NamedTuple):
     value: _Scalar
     column: Column
-    table: Table
     brain: ir.Brain
-    notices: list[Diagnostic]
+    source: Source
 
     def values(self) -> Array:
         value, unseen = self.value, np.False_
@@ -168,11 +159,7 @@ class _Binder(NamedTuple):
             values = np.ascontiguousarray(self._numbers(), np.float32)
         else:
             values = self._bools() if value.type is ir.BOOL else self._ints()
-        if (
-            getattr(value, "optional", False)
-            or values.dtype.kind != "f"
-            or not np.isnan(values.min(initial=0))
-        ):
+        if getattr(value, "optional", False) or not np.isnan(values.min(initial=0)):
             return values
         if isinstance(value, ir.Param):
             return np.where(np.isnan(values), self.brain.number_of(value.default), values)
@@ -180,9 +167,7 @@ class _Binder(NamedTuple):
             message = (
                 f"'{self.column.name}' is unknown in {counted(len(gaps), 'row')}, though its input has no '?'"
             )
-            self.notices.append(
-                notice(message, self.table.place(gaps[0]), "a comparison with an unknown is false")
-            )
+            self.source.note(message, gaps[0], "a comparison with an unknown is false")
         return values
 
     def _members(self) -> tuple[Array, Any]:
@@ -191,19 +176,17 @@ class _Binder(NamedTuple):
         names = _by_name(cells.texts, numbers, type_text(self.value.type))
         if not names and (names := _by_number(cells.texts, numbers)):
             said = listing((f"{number} is {member}" for member, number in numbers.items()), 5)
-            self.notices.append(
-                notice(f"column '{name}' holds members' numbers: {said}", Span(self.table.name))
-            )
+            self.source._replace(locate=None).note(f"column '{name}' holds members' numbers: {said}")
         _, values, strange, _ = looked_up(cells, {text: numbers[member] for text, member in names.items()})
         if not (strange and (strange := strange.compacted())):
             return values, np.False_
-        unseen, place = strange.codes >= 0, self.table.place(strange.first()[0])
+        unseen = strange.codes >= 0
         hint = did_you_mean(strange.texts[0].strip(), numbers) or f"it knows {listing(numbers)}"
         message = f"column '{name}' has a category that the brain has never seen in "
         message += f"{counted(int(unseen.sum()), 'row')}: {listing(map(quoted, strange.texts), 5)}"
         if isinstance(self.value, ir.Param):
-            raise error(message, place, hint)
-        self.notices.append(notice(f"{message}, read as unknown", place, hint))
+            raise self.source.error(message, strange.first()[0], hint)
+        self.source.note(f"{message}, read as unknown", strange.first()[0], hint)
         return values, unseen
 
     def _bools(self) -> Array:
@@ -214,14 +197,15 @@ class _Binder(NamedTuple):
             row, word = words.first()
             if self.column.kind != "category" or not is_rare((words.codes >= 0).sum(), (values >= 0).sum()):
                 self._refuse(words, "write true or false")
-            message = f"{word} in column '{self.column.name}' is not a bool, so it is read as unknown"
-            self.notices.append(notice(message, self.table.place(row)))
+            self.source.note(
+                f"{word} in column '{self.column.name}' is not a bool, so it is read as unknown", row
+            )
         return values
 
     def _numbers(self) -> Array:
         if self.column.kind != "category":
             return self.column.values
-        _, values, words, ambiguous = read_numbers(self._cells(), DecimalMark())
+        _, values, words, ambiguous = read_numbers(self._cells(), self.source.decimal)
         if words or ambiguous:
             self._refuse(words or ambiguous, "write a number, or leave the cell empty")
         return values
@@ -230,15 +214,12 @@ class _Binder(NamedTuple):
         if self.column.kind == "int":
             return self.column.values
         values = self._numbers().astype(np.float64)
-        for wrong, why in (
-            (values > np.floor(values), "round the column, or"),
-            ((values < INT_MIN) | (values > INT_MAX), "an int has 32 bits:"),
-        ):
-            if wrong.any():
-                codes, texts = self.column.texts()
-                self._refuse(
-                    Texts(np.where(wrong, codes, -1), texts), f"{why} declare '{self.value.name}' as a float"
-                )
+        if (wrong := (values > np.floor(values)) | (values < INT_MIN) | (values > INT_MAX)).any():
+            why = "round the column, or" if abs(values[wrong][0]) < INT_MAX else "an int has 32 bits:"
+            codes, texts = self.column.texts()
+            self._refuse(
+                Texts(np.where(wrong, codes, -1), texts), f"{why} declare '{self.value.name}' as a float"
+            )
         return values
 
     def _cells(self) -> Texts:
@@ -247,5 +228,6 @@ class _Binder(NamedTuple):
     def _refuse(self, cells: Texts, hint: str) -> NoReturn:
         row, cell = cells.first()
         declared = "an int" if self.value.type is ir.INT else f"a {type_text(self.value.type)}"
-        message = f"'{self.value.name}' is {declared}, but column '{self.column.name}' has {cell}"
-        raise error(message, self.table.place(row), hint)
+        raise self.source.error(
+            f"'{self.value.name}' is {declared}, but column '{self.column.name}' has {cell}", row, hint
+        )

@@ -6,14 +6,13 @@ from typing import Literal, NamedTuple
 from treegen.diagnostics import Diagnostic, Span, TreegenError, error
 from treegen.tables.numbers import DecimalMark, Numbers
 from treegen.tables.options import ReadOptions
-from treegen.tables.table import notice
 from treegen.tables.texts import Texts
 
 CUT_SHORT = "skipped 1 row: the last line is cut short"
 
 
 class Source(NamedTuple):
-    """One source as it is read: what the caller knows of it, and what the user is told."""
+    """A source as it is read: what the caller knows of it, and what the user is told."""
 
     options: ReadOptions
     notices: list[Diagnostic]
@@ -22,17 +21,21 @@ class Source(NamedTuple):
     deciding: bool = False  # whether each row gets a result, which must line up with it
     empty_rows: bool = False  # whether a row of empty cells asks for a decision too
     name: str = "<data>"
+    locate: Callable[[int], Span] | None = None  # where messages are about rows, and not lines
 
     @property
     def decimal(self) -> DecimalMark:
         mark = self.options.decimal
         return DecimalMark(mark, stated=True, commas="fractions") if mark else DecimalMark()
 
-    def note(self, message: str, line: int = 0, hint: str = "") -> None:
-        self.notices.append(notice(message, Span(self.name, int(line)), hint))
+    def place(self, at: int) -> Span:
+        return self.locate(int(at)) if self.locate else Span(self.name, int(at))
 
-    def error(self, message: str, line: int = 0, hint: str = "") -> TreegenError:
-        return error(message, Span(self.name, int(line)), hint)
+    def note(self, message: str, at: int = 0, hint: str = "") -> None:
+        self.notices.append(Diagnostic(message, self.place(at), hint, "notice"))
+
+    def error(self, message: str, at: int = 0, hint: str = "") -> TreegenError:
+        return error(message, self.place(at), hint)
 
 
 class RawColumn(NamedTuple):
@@ -49,7 +52,7 @@ class Cells(NamedTuple):
     name: str
     size: int
     columns: Sequence[RawColumn]
-    line: Callable[[int], int] | None = None  # a row's line in the file
+    locate: Callable[[int], Span] | None = None  # a row's place in its file
 
     def place(self, row: int) -> Span:
-        return Span(self.name, self.line(row)) if self.line else Span(f"{self.name}[{row}]")
+        return self.locate(row) if self.locate else Span(f"{self.name}[{row}]")

@@ -7,21 +7,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from treegen.arrays import Array
-from treegen.diagnostics import Diagnostic, counted, error, listing
+from treegen.diagnostics import counted, listing
 from treegen.ir.numbers import INT_MAX, INT_MIN, LARGEST_EXACT_INT
 from treegen.tables import numbers as written
-from treegen.tables.cells import RawColumn
+from treegen.tables.cells import RawColumn, Source
 from treegen.tables.names import folded, grouped, tidied
 from treegen.tables.numbers import BOOLS, FEW_NUMBERS, TIME, Numbers, has_fractions, is_gap, is_rare
-from treegen.tables.options import ReadOptions
-from treegen.tables.table import MAX_CATEGORIES, Column, Table, notice
+from treegen.tables.table import MAX_CATEGORIES, Column
 from treegen.tables.texts import Texts, joined, quoted
 
 _MOST_NUMBERED_CATEGORIES = 4  # `2, 3, 4, 5more` is plainly a set of categories
+_MOST_SPELLINGS = 2 * MAX_CATEGORIES  # a column with more holds ids, names or dates
 _WITH_UNIT = re.compile(r"\s*([$€£¥￥]?)\s?([-+]?\d[\d.,]*)\s?([%％$€£¥°]|[^\W\d]{1,3}|)\s*")
 _VERSION = re.compile(r"(0|[1-9]\d*)([.,](0|[1-9]\d?))*")
 _MULTIPLIERS = ("k", "K", "M", "w", "W", "千", "万", "萬", "亿")
-_NO_PLAIN_WORD = r"(?i)[\d∞\[]|inf|nan|true|false"
+_IDLE = ("none", "无")  # no value among numbers, but an action among numbered ones
 _TRUTH = BOOLS | {"1": 1.0, "0": 0.0}
 _KEEPING_WORDS = "--categorical keeps a column's words when training"
 
@@ -32,9 +32,8 @@ class ColumnReader:
 
     name: str
     parts: Sequence[RawColumn]
-    table: Table  # it has the rows that are left: a skipped row has no say in the type
-    options: ReadOptions
-    notices: list[Diagnostic]
+    source: Source  # which places the rows that are left
+    rows: Array | None = None  # those rows: a skipped one has no say in the type
     is_target: bool = False
 
     def inferred(self, wants_numbers: bool = False) -> Column:
@@ -57,18 +56,22 @@ class ColumnReader:
         return self.categories()
 
     def categories(self) -> Column:
-        labels = self._texts().compacted().renamed(tidied).only(written.is_known)
-        if len(labels.texts) <= 2 * MAX_CATEGORIES:
+        labels = (
+            self._texts()
+            .compacted()
+            .renamed(lambda text: tidy if written.is_known(tidy := tidied(text)) else None)
+        )
+        if len(labels.texts) <= _MOST_SPELLINGS:
             labels = labels.without_twin_numbers()
-            labels = labels if self.options.match_case else self._in_one_case(labels)
+            labels = labels if self.source.options.match_case else self._in_one_case(labels)
         return Column(self.name, "category", labels.codes, labels.texts, self._texts)
 
     def _note(self, message: str, row: int, hint: str = "") -> None:
-        self.notices.append(notice(message, self.table.place(row), hint))
+        self.source.note(f"column '{self.name}' {message}", row, hint)
 
     def _kept(self, parts: Sequence[Texts]) -> Texts:
         texts = joined(parts) if len(parts) > 1 else parts[0]
-        return texts if self.table.rows is None else texts.take(self.table.rows).compacted()
+        return texts if self.rows is None else texts.take(self.rows).compacted()
 
     def _texts(self) -> Texts:
         return self._kept([raw.texts() for raw in self.parts])
@@ -76,18 +79,18 @@ class ColumnReader:
     def _has_only_words(self) -> bool:
         """Seen from the distinct texts, which spares a long column of labels the search for numbers."""
         texts = () if any(raw.numbers() for raw in self.parts) else self._texts().texts
-        return bool(texts) and not any(re.search(_NO_PLAIN_WORD, text) or is_gap(text) for text in texts)
+        return bool(texts) and not any(map(_may_be_a_value, texts[:_MOST_SPELLINGS]))
 
     def _numbers(self) -> Numbers | None:
         """None where bools are mixed with other things."""
         parts = [raw.numbers() or written.read_numbers(raw.texts(), raw.decimal) for raw in self.parts]
-        if len(parts) == 1 and self.table.rows is None:
+        if len(parts) == 1 and self.rows is None:
             return parts[0]
         kinds, columns, *odd = zip(*parts, strict=True)
         if {"bool"} < set(kinds):
             return None
         every, kind = np.concatenate(columns), min(parts, key=lambda part: part.kind != "float").kind
-        values = every if self.table.rows is None else every[self.table.rows]
+        values = every if self.rows is None else every[self.rows]
         if kind == "float" and has_fractions(every) and not has_fractions(values):
             kind = written.read_numbers(self._texts(), self.parts[0].decimal).kind
         blanks = [Texts(np.broadcast_to(-1, len(each)), ()) for each in columns]
@@ -104,7 +107,7 @@ class ColumnReader:
         if not self._has_only_strays(times._replace(values=values), "time"):
             return None
         row, word = numbers.words.only(seconds.__contains__).first()
-        self._note(f"column '{self.name}' is read as seconds: {word} is {values[row]:g}", row, _KEEPING_WORDS)
+        self._note(f"is read as seconds: {word} is {values[row]:g}", row, _KEEPING_WORDS)
         return self._numeric(Numbers("float" if has_fractions(values) else "int", values))
 
     def _refuse_versions(self, values: Array) -> None:
@@ -118,7 +121,7 @@ class ColumnReader:
                 mark, noun = (",", "lists") if "," in text else (".", "versions")
                 message = f"{text} and {text[:-2]}' in column '{self.name}' may be one number or two {noun}"
                 hint = f"--categorical {self.name} keeps them apart, and --decimal {mark} makes them numbers"
-                raise error(message, self.table.place(row), hint)
+                raise self.source.error(message, row, hint)
 
     def _numeric(self, numbers: Numbers) -> Column:
         kind, values, _, ambiguous = numbers
@@ -131,17 +134,16 @@ class ColumnReader:
             if "," in text:
                 message += " or a list"
                 hint += f"\nor keep lists as labels in training, with --categorical {self.name}"
-            raise error(message, self.table.place(row), hint)
+            raise self.source.error(message, row, hint)
         if kind == "int" and len(values) and not np.can_cast(values.dtype, np.int32):
             least, most = np.fmin.reduce(values).item(), np.fmax.reduce(values).item()
             kind = "int" if least >= INT_MIN and most <= INT_MAX else "float"
             if least < INT_MIN or most > INT_MAX:
                 row = int(((values < INT_MIN) | (values > INT_MAX)).argmax())
-                said = f"column '{self.name}' has"
                 if max(-least, most) >= LARGEST_EXACT_INT:
-                    self._note(f"{said} whole numbers too long for a float, so holds labels", row)
+                    self._note("has whole numbers too long for a float, so holds labels", row)
                     return self.categories()
-                self._note(f"{said} whole numbers past 32 bits, so it is a float of 7 digits", row)
+                self._note("has whole numbers past 32 bits, so it is a float of 7 digits", row)
         return Column(self.name, kind, values, spelling=self._texts)
 
     def _bools(self) -> Column | None:
@@ -158,7 +160,7 @@ class ColumnReader:
         if not numbers.words or not len(known := numbers.values[~np.isnan(numbers.values)]):
             return not numbers.words
         counts = numbers.words.counts()
-        strays = [n for word, n in counts.items() if not is_gap(word) or (self.is_target and word == "none")]
+        strays = [n for word, n in counts.items() if not is_gap(word) or (self.is_target and word in _IDLE)]
         if strays and not is_rare(sum(strays), len(known)):
             return False
         if strays and self.is_target:  # a rare action must not be lost
@@ -169,7 +171,7 @@ class ColumnReader:
         others = f", like {counted(more, 'more such cell')}" if more else ""
         message = f"{word} in column '{self.name}' is not a {noun}, so it is read as unknown{others}"
         hint = "--decimal , reads it as a fraction" if re.fullmatch(r"'\d+,\d+'", word) else _KEEPING_WORDS
-        self._note(message, row, hint)
+        self.source.note(message, row, hint)
         return True
 
     def _without_unit(self, numbers: Numbers, wants_numbers: bool) -> Column | None:
@@ -187,15 +189,11 @@ class ColumnReader:
             return None
         row, word = words.first()
         if units != {"%"}:
-            self._note(
-                f"column '{self.name}' is read as numbers, without the unit of {word}", row, _KEEPING_WORDS
-            )
-        elif self.options.percent is None:
+            self._note(f"is read as numbers, without the unit of {word}", row, _KEEPING_WORDS)
+        elif self.source.options.percent is None:
             hint = "say which number 100% is, with --percent 1 or --percent 100"
-            raise error(
-                f"{word} in column '{self.name}' may be out of 1 or of 100", self.table.place(row), hint
-            )
-        elif self.options.percent == 1:
+            raise self.source.error(f"{word} in column '{self.name}' may be out of 1 or of 100", row, hint)
+        elif self.source.options.percent == 1:
             numbers = numbers._replace(kind="float", values=numbers.values / 100)
         return self._numeric(numbers)
 
@@ -212,8 +210,8 @@ class ColumnReader:
         else:
             return self.categories()
         row, word = words.first()
-        message = f"column '{self.name}' is read as categories, since {cause}, such as {word}"
-        self._note(message, row, "if it holds numbers, correct or empty those cells")
+        hint = "if it holds numbers, correct or empty those cells"
+        self._note(f"is read as categories, since {cause}, such as {word}", row, hint)
         return self.categories()
 
     def _in_one_case(self, labels: Texts) -> Texts:
@@ -235,10 +233,15 @@ class ColumnReader:
         ):
             if pairs:
                 said = listing((message.format(*map(quoted, pair)) for pair in pairs.items()), 3)
-                self._note(f"in column '{self.name}', {said}", labels.only(pairs.get).first()[0], hint)
+                self.source.note(f"in column '{self.name}', {said}", labels.only(pairs.get).first()[0], hint)
         return labels.renamed(lambda text: merged.get(text, text))
 
 
+def _may_be_a_value(text: str) -> bool:
+    return is_gap(text) or written.is_value(folded(text)) or bool(_WITH_UNIT.fullmatch(text)) or "[" in text
+
+
 def _seconds(time: re.Match[str]) -> float:
-    sign, hours, minutes, seconds = time.groups("0")
-    return float(f"{sign}1") * (3600 * float(hours) + 60 * float(minutes) + float(seconds.replace(",", ".")))
+    sign, *parts = time.groups("0")
+    days, hours, minutes, seconds = (float(part.replace(",", ".")) for part in parts)
+    return (-1 if sign else 1) * (86400 * days + 3600 * hours + 60 * minutes + seconds)

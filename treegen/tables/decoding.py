@@ -13,7 +13,6 @@ _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "
 # A few words can score much the same in several encodings. The earlier one is then the likelier.
 _KNOWN = (*_UNICODE, "cp932", "cp949", "gb18030", "cp1252", "big5hkscs", "cp1251")
 _MUCH_THE_SAME, _BY_CHANCE = 2 / 3, 0.005
-_PIECE = 2**16  # as Python's text, a whole long file would take several times its size
 _HINT = "save it as UTF-8, or name its encoding, as in --encoding gbk"
 
 
@@ -25,11 +24,10 @@ def as_utf8(data: bytes, source: Source) -> bytes:
         if used.startswith("utf-8"):
             decoder.decode(data[data.rfind(b"\n") + 1 :])
         else:
-            pieces = (decoder.decode(data[at : at + _PIECE]) for at in range(0, len(data), _PIECE))
-            data = b"".join(piece.encode(errors="replace") for piece in pieces)
+            data = decoder.decode(data).encode(errors="replace")
     except UnicodeError:
         raise undecodable(data, source, used) from None
-    data = data.replace(b"\0", b"") if 0 in data else data
+    data = data.rstrip(b"\0")
     if decoder.getstate()[0]:  # a crash cut the last character in two
         data = data[: data.rfind(b"\n") + 1]
         source.note(CUT_SHORT, data.count(b"\n") + 1)

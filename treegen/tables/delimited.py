@@ -4,6 +4,7 @@ import re
 from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from itertools import chain, repeat
@@ -14,8 +15,8 @@ import polars as pl
 
 from treegen.arrays import Array
 from treegen.tables.cells import Cells, Source
-from treegen.tables.frames import POLARS_FAILURES, text_column
-from treegen.tables.grid import Grid, Layout, find_layout, read_rows
+from treegen.tables.frames import POLARS_FAILURES, coded, raw_column
+from treegen.tables.grid import Grid, Layout, find_layout, having, read_rows
 from treegen.tables.header import SEARCHED_ROWS
 from treegen.tables.names import matched
 from treegen.tables.numbers import BOOLS, FEW_NUMBERS, DecimalMark
@@ -26,8 +27,8 @@ _ROW = rb'(?:[^"\n]++|"[^"]*+")*+\n'
 _QUOTED = rb'"[^"]*+"'
 _VECTOR = rb"[(\[<] *(?:\w+=)?[-+]?(?:[\d.]|[Ii]nf|NaN|nan)[-+\w.]*+[, ][-+\w.,= ]*+[)\]>]"
 _AXES = rb"\( *[xX] *, *[yY](?: *, *[zZwW])* *\)"
-_LATE_FRACTION = r"\d[.,]\d+` as dtype `i\d+` at column '(\d+)'"  # a column of floats can start whole
-_TOP_ROWS, _LONG_TEXT = 200, 2**20
+_MISFIT = r"(\d[.,]\d+` as dtype `i\d+)?` at column '(\d+)'"  # a column of floats can start whole
+_TOP_ROWS, _LONG_TEXT, _MOST_STRAY_COLUMNS = 200, 2**20, 2
 # Short rows are padded to the longest, so one runaway line could fill the memory.
 _MOST_CELLS_PER_BYTE, _SPARE_CELLS = 16, 2**22
 _ARFF_QUOTED = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\""""
@@ -99,16 +100,18 @@ def _split_typed(text: bytes, top: Grid, layout: Layout, source: Source) -> Grid
         pl.String if name in labels else _type_of(cells, layout.decimal)
         for name, cells in zip(chain(layout.names, repeat("")), columns, strict=False)
     ]
-    parsed, frame = partial(_parsed, text, skip_lines=layout.start - 1), None
+    parsed, frame, strays = partial(_parsed, text, skip_lines=layout.start - 1), None, 0
     while frame is None:
         try:
             frame = parsed(types, separator=separator, decimal_comma=separator != "," and b"." not in text)
         except POLARS_FAILURES as failure:
-            if not (late := re.search(_LATE_FRACTION, str(failure))):
+            misfit = re.search(_MISFIT, str(failure))
+            if not misfit or (strays := strays + (not misfit[1])) > _MOST_STRAY_COLUMNS:
                 return None
-            types[int(late[1])] = pl.Float64
-    words = pl.col(pl.String)
-    if b'"' in text and any(frame.select(False, words.str.contains_any(['"', "\n"]).any()).row(0)):
+            types[int(misfit[2])] = pl.Float64 if misfit[1] else pl.String
+    with ThreadPoolExecutor() as pool:
+        frame = pl.DataFrame(pool.map(coded, frame))
+    if having('["\n\r\0\ufeff]', frame, np.ones(frame.height, bool)).any():  # the text needs mending
         return None
     widths = np.full(frame.height, frame.width, np.int16)
     if (gaps := frame.to_series(-1).is_null()).any():  # these rows may be short
@@ -122,7 +125,7 @@ def _split_typed(text: bytes, top: Grid, layout: Layout, source: Source) -> Grid
 def _type_of(cells: pl.Series, decimal: DecimalMark) -> type[pl.DataType]:
     """By the top of a column. A few fractions may be versions, and so stay text."""
     distinct = set(map(str.lower, filter(None, cells.to_list())))
-    numbers = text_column("", cells, decimal).numbers()
+    numbers = raw_column("", cells, decimal).numbers()
     if not distinct or not numbers or np.isnan(numbers.values).sum() > cells.null_count():
         return pl.Boolean if distinct and distinct <= BOOLS.keys() else pl.String
     if numbers.kind == "int":
@@ -173,7 +176,10 @@ def _separator(sample: list[bytes]) -> str:
 
 def _as_strict_csv(text: bytes, separator: bytes, sample: list[bytes]) -> bytes:
     """Mends what people write and polars refuses."""
-    text = text.replace(BOM_UTF8, b"") if BOM_UTF8[0] in text else text  # joined files have several
+    for mark in (BOM_UTF8, b"\0"):  # joined files have several of the one, and a crash leaves the other
+        text = text.replace(mark, b"") if mark[0] in text else text
+    if separator == b" ":
+        text = text.removeprefix(b"# ")  # as numpy's savetxt starts its header
     if separator in b", ":
         text = _with_quoted_vectors(text, separator, sample)
     if separator == b" " and len({line.count(b" ") for line in sample if line}) > 1:  # aligned columns
@@ -195,7 +201,8 @@ def _with_quoted_vectors(text: bytes, separator: bytes, sample: list[bytes]) -> 
     if first is None:
         return text
     parts = re.split(b"(%b)" % _QUOTED, text)
-    if first and sample[first - 1].count(separator) == sample[first].count(separator):
+    counts = [line.count(separator) for line in (sample[first - 1], cell.sub(b"0", sample[first]))]
+    if first and counts[1] < counts[0] == sample[first].count(separator):
         parts[::2] = [cell.sub(lambda found: found[1].strip(b"()[]<>"), part) for part in parts[::2]]
     else:
         parts[::2] = [b'"'.join(cell.split(part)) for part in parts[::2]]

@@ -1,18 +1,16 @@
-"""Polars frames, Parquet files, and the columns of every format that polars parses."""
+"""Polars frames, Parquet files, and the columns of every format that polars holds."""
 
-import re
 import warnings
-from codecs import BOM_UTF8
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 
 from treegen.diagnostics import error
+from treegen.tables.arrays import array_column
 from treegen.tables.cells import Cells, RawColumn, Source
 from treegen.tables.numbers import FLOAT_SIGN, DecimalMark, Numbers, has_fractions, is_known, is_number
-from treegen.tables.records import array_column, number_column, read_json
 from treegen.tables.table import Kind
-from treegen.tables.texts import EARLY_ROWS, NO_TEXTS, Texts
+from treegen.tables.texts import EARLY_ROWS, NO_TEXTS, Texts, texts_of_numbers
 
 with warnings.catch_warnings():  # on a processor that it cannot use, polars only warns, and then crashes
     warnings.filterwarnings("error", "Missing required CPU features", RuntimeWarning)
@@ -23,11 +21,11 @@ with warnings.catch_warnings():  # on a processor that it cannot use, polars onl
         raise error(_UNFIT, hint='pip install "polars[rtcompat]"') from None
 
 POLARS_FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
-_FIRST_CELLS, _LONG_JSON = 64, 2**20
+_FIRST_CELLS = 64
 
 
 def read_frame(frame: pl.DataFrame, source: Source) -> Cells:
-    return Cells(source.name, frame.height, [raw for each in frame for raw in _columns(each, source.decimal)])
+    return Cells(source.name, frame.height, [_stored_column(each, source) for each in flattened(frame)])
 
 
 def read_parquet(data: bytes, source: Source) -> Cells:
@@ -36,58 +34,54 @@ def read_parquet(data: bytes, source: Source) -> Cells:
     raise source.error("cannot read this file as Parquet: it is damaged or cut short")
 
 
-def read_any_json(data: bytes, source: Source) -> Cells:
-    """Polars is quicker, but takes only strict JSON Lines, and gives a list's items the same fields."""
-    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
-    data = data.removeprefix(BOM_UTF8)
-    if len(data) > _LONG_JSON and re.match(rb"\{.*\}\n\{", data) and not re.search(rb"\[\s*\{", data):
-        with suppress(*POLARS_FAILURES):
-            cells = read_frame(pl.read_ndjson(data, infer_schema_length=None), source)
-            filled = cache(lambda: [at for at, line in enumerate(data.split(b"\n"), 1) if line.strip()])
-            return cells._replace(line=lambda row: filled()[row])
-    return read_json(data.decode(), source)
+def flattened(columns: Iterable[pl.Series]) -> Iterator[pl.Series]:
+    for cells in columns:
+        if cells.dtype == pl.Struct:
+            yield from flattened(each.alias(f"{cells.name}_{each.name}") for each in cells.struct.unnest())
+        elif cells.dtype == pl.Duration:
+            yield cells.dt.total_seconds(fractional=True)
+        else:
+            yield cells.dt.to_string() if cells.dtype.is_temporal() else cells
 
 
-def _columns(cells: pl.Series, decimal: DecimalMark) -> Iterator[RawColumn]:
-    name, dtype = cells.name, cells.dtype
-    if dtype == pl.Struct:
-        for field in cells.struct.unnest():
-            yield from _columns(field.alias(f"{name}_{field.name}"), decimal)
-    elif dtype == pl.Duration:
-        yield from _columns(cells.dt.total_seconds(fractional=True), decimal)
-    elif dtype.is_nested() or dtype in (pl.Object, pl.Binary):
-        yield array_column(name, cells.to_list(), decimal)
-    elif _fits_numpy(cells) or dtype == pl.Boolean:
-        yield number_column(name, cache(partial(_stored, cells)))
-    else:
-        raw = text_column(name, cells.dt.to_string() if dtype.is_temporal() else cells, decimal)
-        yield raw._replace(stored_as="category") if dtype in (pl.Categorical, pl.Enum) else raw
+def _stored_column(cells: pl.Series, source: Source) -> RawColumn:
+    if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
+        return array_column(cells.name, cells.to_list(), source.decimal)
+    raw = raw_column(cells.name, cells, source.decimal)
+    if cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
+        return raw._replace(stored_as="number")
+    return raw._replace(stored_as="category") if cells.dtype in (pl.Categorical, pl.Enum) else raw
 
 
-def text_column(
+def raw_column(
     name: str, cells: pl.Series, decimal: DecimalMark, spelled: Callable[[], pl.Series] | None = None
 ) -> RawColumn:
     """Where `cells` were parsed as numbers already, `spelled` gives their text."""
-    texts = cache(lambda: _texts(spelled() if spelled else cells.cast(pl.String)))
+    texts = cache(lambda: _texts(spelled() if spelled else cells))
     return RawColumn(name, texts, cache(partial(_plain_numbers, cells, decimal)), decimal)
 
 
+def coded(cells: pl.Series, rows: int = EARLY_ROWS) -> pl.Series:
+    """Text as an Enum, if its first rows have every category."""
+    if cells.dtype != pl.String:
+        return cells
+    codes = cells.cast(pl.Enum(cells.head(rows).unique(maintain_order=True).drop_nulls()), strict=False)
+    return codes if codes.null_count() == cells.null_count() else cells
+
+
 def _texts(cells: pl.Series) -> Texts:
-    for rows in (EARLY_ROWS, len(cells)):
-        distinct = cells.head(rows).unique(maintain_order=True).drop_nulls()
-        if (codes := cells.cast(pl.Enum(distinct), strict=False)).null_count() == cells.null_count():
-            break
-    return Texts(codes.to_physical().cast(pl.Int32).fill_null(-1).to_numpy(), tuple(distinct.to_list()))
+    if cells.dtype.is_float():
+        return texts_of_numbers("float", cells.to_numpy())
+    cells = coded(coded(cells if cells.dtype == pl.Enum else cells.cast(pl.String)), len(cells))
+    codes = cells.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
+    return Texts(codes, tuple(cells.dtype.categories.to_list())).compacted()  # type: ignore[attr-defined]
 
 
 def _stored(cells: pl.Series) -> Numbers:
     kind: Kind = "bool" if cells.dtype == pl.Boolean else "int" if cells.dtype.is_integer() else "float"
-    return Numbers(kind, (cells if _fits_numpy(cells) else cells.cast(pl.Float64)).to_numpy())
-
-
-def _fits_numpy(cells: pl.Series) -> bool:
-    is_small_int = cells.dtype.is_integer() and cells.dtype not in (pl.Int128, pl.UInt128)
-    return cells.dtype.is_float() or ((is_small_int or cells.dtype == pl.Boolean) and not cells.has_nulls())
+    if cells.has_nulls() or cells.dtype in (pl.Int128, pl.UInt128, pl.Decimal):
+        cells = cells if cells.dtype.is_float() else cells.cast(pl.Float64)
+    return Numbers(kind, cells.to_numpy())
 
 
 def _plain_numbers(cells: pl.Series, decimal: DecimalMark) -> Numbers | None:
@@ -105,10 +99,9 @@ def _plain_numbers(cells: pl.Series, decimal: DecimalMark) -> Numbers | None:
     if floats.null_count() > cells.null_count():
         floats = digits.str.strip_chars().cast(pl.Float64, strict=False)
         words = _texts(cells.set(floats.is_not_null(), None)).only(is_known)
+    if any(map(is_number, words.texts)):
+        return None
     values = floats.to_numpy()
-    is_float = (
-        has_fractions(values[:EARLY_ROWS]) or digits.filter(values == values).str.contains(FLOAT_SIGN).any()
-    )
-    return (
-        None if any(map(is_number, words.texts)) else Numbers("float" if is_float else "int", values, words)
-    )
+    if has_fractions(values[:EARLY_ROWS]) or digits.filter(values == values).str.contains(FLOAT_SIGN).any():
+        return Numbers("float", values, words)
+    return Numbers("int", values, words)

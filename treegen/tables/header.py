@@ -8,13 +8,15 @@ from typing import NamedTuple
 from treegen.diagnostics import counted, listing
 from treegen.tables.cells import Source
 from treegen.tables.names import folded, matched
-from treegen.tables.numbers import BOOLS, TIME, is_gap, is_number
+from treegen.tables.numbers import is_gap, is_value, is_word
 
 SEARCHED_ROWS = 50
 
 _MOST_PLAIN_HEADERS = 4  # below the names, with no types among them
-_NUMERIC_TYPE = r"(u?int|u?long|short|byte|float|double|number|bool|boolean|整数|整型|浮点型?|布尔型?)\d*\??"
-_OTHER_TYPE = r"(f?string|str|fname|f?text|enum|vector\d|字符串|文本|枚举)(\[\]|\?|[#<(:].*)*"
+_NUMERIC_TYPE = (
+    r"(u?int|u?long|short|byte|float|double|number|continuous|bool|boolean|整数|整型|浮点型?|布尔型?)\d*\??"
+)
+_OTHER_TYPE = r"(f?string|str|fname|f?text|enum|discrete|vector\d|字符串|文本|枚举)(\[\]|\?|[#<(:].*)*"
 _TYPE = rf"(?i)^({_NUMERIC_TYPE}(\[\])*|{_OTHER_TYPE}|(list|array|map)[<,:].*)$"
 # How the names and descriptions of columns end. Python and polars both take this pattern.
 HEADING = (
@@ -27,7 +29,7 @@ Rows = Sequence[Sequence[str]]
 
 
 class Row(NamedTuple):
-    line: int
+    line: int  # 0 for the names that a format gives
     cells: Sequence[str]  # stripped, and as many as the widest row has
 
 
@@ -40,7 +42,8 @@ def find_header(rows: Sequence[Row], source: Source) -> tuple[Sequence[Row], int
         return [Row(0, [f"column_{at + 1}" for at in range(width)])], start
     if options.header_row and options.header_row not in lines:
         raise source.error(f"--header-row names line {options.header_row}, which holds no cells")
-    at = lines.index(options.header_row) if options.header_row else _chosen(sheet, lines, source)
+    stated = options.header_row or lines[0]
+    at = lines.index(stated) if options.header_row or not stated else _chosen(sheet, lines, source)
     if options.data_row and options.data_row <= lines[at]:
         raise source.error(f"--data-row must come after the header, which is line {lines[at]}")
     start = options.data_row or lines[sheet.data_after(at) - 1] + 1
@@ -106,7 +109,10 @@ class _Sheet:
             return len(filled[0]) > 2 or (len(filled) < len(row) and bool(self.typed))
         if self._differs_in_style(position, self.rows[header]):
             return True
-        if any(map(is_value, filled)) or not any(is_word(row[at]) for at in self.typed):
+        is_flags = (
+            self.typed and not any(row[at] for at in self.typed) and _names_types(self.rows[position - 1])
+        )
+        if any(map(is_value, filled)) or not (is_flags or any(is_word(row[at]) for at in self.typed)):
             return False
         # A second header row recurs only below the first.
         again = (above for above, other in pairwise(self.rows[position:]) if other == row)
@@ -161,15 +167,6 @@ def value_columns(rows: Rows) -> set[int]:
     """The columns of numbers or bools."""
     known = (list(islice(filterfalse(is_gap, column), 9)) for column in zip(*rows, strict=True))
     return {at for at, cells in enumerate(known) if 2 * sum(map(is_value, cells)) > len(cells)}
-
-
-def is_value(cell: str) -> bool:
-    return is_number(cell.strip("()")) or cell.lower() in BOOLS or bool(TIME.fullmatch(cell))
-
-
-def is_word(cell: str) -> bool:
-    """Whether a cell could be a name or a unit. `5more` is data."""
-    return not (is_gap(cell) or is_value(cell) or cell[0].isdigit())
 
 
 def _names_types(row: Sequence[str]) -> bool:

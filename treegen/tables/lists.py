@@ -12,14 +12,14 @@ import numpy as np
 
 from treegen import ir
 from treegen.arrays import Array
-from treegen.diagnostics import Diagnostic, TreegenError, counted, did_you_mean, error, listing
+from treegen.diagnostics import TreegenError, counted, did_you_mean, error, listing
 from treegen.ir.limits import MAX_LIST_ITEMS
+from treegen.tables.arrays import array_column, columns_of
+from treegen.tables.cells import Source
 from treegen.tables.column_types import ColumnReader
 from treegen.tables.names import matched
-from treegen.tables.numbers import DecimalMark, is_gap
-from treegen.tables.options import ReadOptions
-from treegen.tables.records import array_column, columns_of
-from treegen.tables.table import Column, Table
+from treegen.tables.numbers import is_gap
+from treegen.tables.table import Column
 from treegen.tables.texts import quoted
 
 
@@ -29,9 +29,9 @@ def holds_lists(column: Column) -> bool:
 
 
 def read_items(
-    table: Table, column: Column, record: ir.Record, fields: Sequence[ir.Input], notices: list[Diagnostic]
-) -> tuple[Array, Table]:
-    """Each row's number of items, and a table of all the items, with a column for each of `fields`."""
+    column: Column, record: ir.Record, fields: Sequence[ir.Input], source: Source
+) -> tuple[Array, list[Column], Source]:
+    """Each row's number of items, a column of all the items for each field, and where each item is from."""
     cells, declared = column.texts().compacted(), [field.name for field in record.fields]
 
     @cache
@@ -44,10 +44,12 @@ def read_items(
                 raise error(f"has both a nested and a flat '{field.name}'", hint="rename or delete one")
             near = next((key for key in spare if did_you_mean(key, [field.name])), None)
             if field.name not in found and (near or not field.optional):
-                hint = near and f"is {quoted(near)} a misspelling of it?"
-                raise error(
-                    f"has no field '{field.name}'", hint=hint or f"a {record.name} has {listing(declared)}"
+                hint = (
+                    f"is {quoted(near)} a misspelling of it?"
+                    if near
+                    else f"a {record.name} has {listing(declared)}"
                 )
+                raise error(f"has no field '{field.name}'", hint=hint)
         return [found.get(field.name, "") for field in fields]
 
     lists: list[list[list[Any]]] = [[] for _ in cells.texts]
@@ -65,16 +67,16 @@ def read_items(
                 lists[code].append(list(map(dict(zip(keys, values, strict=True)).get, keys_among(keys))))
         except TreegenError as failure:
             (message, _, hint, _), row = failure.diagnostics[0], int((cells.codes == code).argmax())
-            raise error(f"{subject} in column '{column.name}' {message}", table.place(row), hint) from None
+            raise source.error(f"{subject} in column '{column.name}' {message}", row, hint) from None
     counts = cells.spread([len(items) for items in lists], 0, np.int32)
     items = [item for code in cells.codes[cells.codes >= 0].tolist() for item in lists[code]]
-    owners = np.repeat(np.arange(table.size), counts)
-    found = Table(table.name, len(items), {}, locate=lambda item: table.place(owners[item]))
+    owners, columns = np.repeat(np.arange(len(counts)), counts), []
+    by_item = source._replace(locate=lambda item: source.place(owners[item]))
     for at, field in enumerate(fields):
-        raw = array_column(f"{column.name}.{field.name}", [item[at] for item in items], DecimalMark())
-        reader = ColumnReader(raw.name, [raw], found, ReadOptions(match_case=True), notices)
-        found.columns[field.name] = reader.inferred(True) if field.type in ir.NUMERIC else reader.labels()
-    return counts, found
+        raw = array_column(f"{column.name}.{field.name}", [item[at] for item in items], source.decimal)
+        reader = ColumnReader(raw.name, [raw], by_item)
+        columns.append(reader.inferred(True) if field.type in ir.NUMERIC else reader.labels())
+    return counts, columns, by_item
 
 
 def _parsed(text: str) -> list[Any]:

@@ -13,14 +13,14 @@ from treegen.tables.texts import NO_TEXTS, Texts
 
 UNKNOWN = frozenset({"", "?", "？", "<null>"})
 BOOLS = {"true": 1.0, "false": 0.0}
-TIME = re.compile(r"(-?)(?:(\d+)[:：](?=\d\d[:：]))?(\d+)[:：]([0-5]\d(?:[.,]\d+)?)", re.A)
+TIME = re.compile(r"(-?)(?:(\d+) days?,? )?(?:(\d+)[:：](?=\d\d[:：]))?(\d+)[:：]([0-5]\d(?:[.,]\d+)?)", re.A)
 FEW_NUMBERS = 30  # a column with no more may hold labels, such as slots or versions
 FLOAT_SIGN = "[.eEfF]"  # `inf` makes a column float, and `nan` does not
 _RARE_SHARE, _FEWEST_BESIDE_A_SLIP = 0.05, 3
 # Among numbers these mean "no value". Among words they are categories like any other.
 _NO_VALUE = re.compile(
-    r"(?i)n\.?/?a\.?|[<(\[]?(na|(object[#:])?null|freed object)[>)\]]?|nan|-?nan\(ind\)|none|nil|undefined"
-    r"|unknown|missing|[-–—]+|#[a-z/0]+[!?]|#n/a"
+    r"(?i)n\.?/?a\.?|[<(\[]?(na|nil|none|(object[#:])?null|freed object)[>)\]]?|-?nan(\(ind\))?|undefined"
+    r"|unknown|missing|\\n|暂?无|[無空]|なし|[-–—]+(:-+)*|#[a-z/0]+[!?]|#n/a"
 )
 _TO_ASCII = str.maketrans("０１２３４５６７８９＋－−．，\xa0\u202f\u2009’", "0123456789+--.,   '")
 _UNMARKED = re.compile(r"(?ai)[+-]?([0-9]+|inf|infinity|∞|nan)")
@@ -53,6 +53,15 @@ class Numbers(NamedTuple):
 
 def is_number(text: str) -> bool:
     return bool(_PLAIN.fullmatch(text) or _readings(text))
+
+
+def is_value(cell: str) -> bool:
+    return is_number(cell.strip("()")) or cell.lower() in BOOLS or bool(TIME.fullmatch(cell))
+
+
+def is_word(cell: str) -> bool:
+    """Whether a cell could be a name or a unit. `5more` is data."""
+    return not (is_gap(cell) or is_value(cell) or cell[0].isdigit())
 
 
 def is_rare(odd: int, usual: int) -> bool:

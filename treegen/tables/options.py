@@ -17,7 +17,7 @@ class ReadOptions:
     data_row: int | None = None  # the first line of data, where more header rows follow the names
     last_row: int | None = None  # the last line of data
     no_header: bool = False  # the columns are column_1, column_2 and so on
-    keep_marked: bool = False  # rows marked with #, //, -- or END are data
+    keep_marked: bool = False  # totals, and rows marked with #, //, -- or END, are data
     sheet: str | int | None = None  # a name, or a position from 1
     match_case: bool = False  # keep categories apart that differ only in letter case
 

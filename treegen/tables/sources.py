@@ -1,21 +1,24 @@
 """Picks the reader for a source. Polars is loaded only where it is needed."""
 
+import io
 import os
 import re
 import sys
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from treegen.diagnostics import Span, error
+from treegen.tables.arrays import columns_of, read_arrays
 from treegen.tables.cells import Cells, Source
-from treegen.tables.records import columns_of, read_arrays
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON_START = rb'(\xef\xbb\xbf)?\s*(\[\s*(null\s*,\s*)?)?\{\s*"'
 _ARFF_START = rb"(?i)(\xef\xbb\xbf)?(\s|%[^\r\n]*)*+@relation\s"
+_PIECE = 2**23
 
 
 class FileBytes(NamedTuple):
@@ -43,7 +46,7 @@ def _read_source(given: Any, source: Source) -> Cells:
     if isinstance(given, str | os.PathLike):
         name = "<stdin>" if (path := os.fspath(given)) == "-" else path
         try:
-            given = FileBytes(name, sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes())
+            given = FileBytes(name, sys.stdin.buffer.read() if path == "-" else _contents(Path(path)))
         except OSError as failure:
             raise error(f"cannot read this file: {failure.strerror}", Span(name)) from None
     if isinstance(given, FileBytes):
@@ -60,8 +63,24 @@ def _read_source(given: Any, source: Source) -> Cells:
     raise error(f"cannot read a table from a value of type {type(given).__name__}", hint=hint)
 
 
+def _contents(path: Path) -> bytes:
+    """Threads share the copying of a long file. A mapped one would crash if a game truncated it."""
+    if (size := path.stat().st_size) <= _PIECE:
+        return path.read_bytes()
+
+    def copy(start: int) -> None:
+        with path.open("rb") as file:
+            file.seek(start)
+            file.readinto(memory[start : start + _PIECE])
+
+    contents = io.BytesIO(bytes(size))
+    with contents.getbuffer() as memory, ThreadPoolExecutor() as pool:
+        list(pool.map(copy, range(0, size, _PIECE)))
+    return contents.getvalue()
+
+
 def _read_file(data: bytes, source: Source) -> Cells:
-    from treegen.tables import frames, decoding, delimited  # noqa: I001 (frames checks that polars can run)
+    from treegen.tables import frames, decoding, delimited, json_files  # noqa: I001 (frames checks polars)
 
     if data.startswith(b"PAR1") and 0 in data[:64]:
         return frames.read_parquet(data, source)
@@ -72,7 +91,7 @@ def _read_file(data: bytes, source: Source) -> Cells:
     text = decoding.as_utf8(data, source)
     try:
         if re.match(_JSON_START, text) or source.name.lower().endswith((".jsonl", ".ndjson", ".json")):
-            return frames.read_any_json(text, source)
+            return json_files.read_json(text, source)
         return (delimited.read_arff if re.match(_ARFF_START, text) else delimited.read_text)(text, source)
     except UnicodeDecodeError:
         raise decoding.undecodable(text, source, "utf-8") from None

@@ -107,14 +107,10 @@ class Table:
         if not gaps.any():
             return self
         message = f"skipped {counted(int(gaps.sum()), 'row')} with no '{column.name}'"
-        skipped = notice(message, self.place(int(gaps.argmax())))
+        skipped = Diagnostic(message, self.place(int(gaps.argmax())), severity="notice")
         return replace(self.take(~gaps), notices=(*self.notices, skipped))
 
 
 def find_column(name: str, names: Collection[str]) -> str | None:
     """The same name, or else the only one that differs just in letter case or spacing."""
     return matched([name], names).get(name)
-
-
-def notice(message: str, span: Span, hint: str = "") -> Diagnostic:
-    return Diagnostic(message, span, hint, "notice")

@@ -38,7 +38,7 @@ def with_parts(cells: Cells, whole: Collection[str], needed: Collection[str] | N
     if matched(TIMELINE, present):
         kept |= {name for name in present if name.startswith("_")}
     with ThreadPoolExecutor() as pool:  # polars, which holds a file's columns, lets other threads run
-        each = pool.map if cells.line and cells.size > _ROWS_WORTH_THREADS else map
+        each = pool.map if cells.locate and cells.size > _ROWS_WORTH_THREADS else map
         parts = list(each(lambda raw: [raw] if raw.name in kept else _split(raw), cells.columns))
     if (width := sum(map(len, parts))) > MAX_COLUMNS:
         raise error(f"this table has {width:,} columns: the limit is {MAX_COLUMNS:,}", Span(cells.name))
@@ -50,7 +50,7 @@ def _split(raw: RawColumn) -> list[RawColumn]:
     words = numbers.words if (numbers := raw.numbers()) else raw.texts()
     if not any(map(_VECTOR_START.match, words.texts[:_FIRST_TEXTS])):
         return [raw]
-    from treegen.tables.frames import pl, text_column  # type: ignore[attr-defined]
+    from treegen.tables.frames import pl, raw_column  # type: ignore[attr-defined]
 
     cells = raw.texts()
     plain = texts = pl.Series(cells.texts, dtype=pl.String).str.strip_chars()
@@ -74,9 +74,7 @@ def _split(raw: RawColumn) -> list[RawColumn]:
         axes = list("rgba" if first.upper().startswith(("RGB", "COLOR")) else "xyzw")
     # A cell that is no such vector stands in each part, which reports it as a stray.
     columns = zip(axes or range(size), (part.fill_null(texts).gather(rows) for part in parts), strict=False)
-    return [
-        text_column(f"{stem}_{axis}".lstrip(), column, DecimalMark(".", True)) for axis, column in columns
-    ]
+    return [raw_column(f"{stem}_{axis}".lstrip(), each, DecimalMark(".", True)) for axis, each in columns]
 
 
 def _size(text: str) -> int:

@@ -11,13 +11,12 @@ import numpy as np
 import polars as pl
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from treegen.diagnostics import Span, counted, did_you_mean, listing
+from treegen.diagnostics import counted, did_you_mean, listing
 from treegen.ir.numbers import LARGEST_EXACT_INT
 from treegen.tables.cells import Cells, Source
 from treegen.tables.grid import Grid, find_layout, read_rows
 from treegen.tables.header import SEARCHED_ROWS
 from treegen.tables.names import matched
-from treegen.tables.table import notice
 
 _FORMULA = re.compile(rb'<c r="([A-Z]+)(\d+)"([^>]*)><f\b(?:[^>]*/>|[^<]*</f>)(?:<v>([^<]*))?')
 
@@ -33,9 +32,8 @@ def read_workbook(data: bytes, source: Source) -> Cells:
         raise source.error("cannot read this file as a workbook", hint=hint) from None
     if unsaved := _unsaved_formulas(data, book.sheet_names.index(sheet.name)):
         formulas = counted(len(unsaved), "formula has", "formulas have")
-        message = f"{formulas} no saved result, and will be read as unknown"
         hint = "open the workbook in a spreadsheet program, and save it"
-        source.notices.append(notice(message, Span(source.name, unsaved[0][0] + 1, unsaved[0][1] + 1), hint))
+        source.note(f"{formulas} no saved result, and will be read as unknown", unsaved[0][0] + 1, hint)
     for top, left in unsaved:
         if top < len(rows) and left < len(rows[top]):
             rows[top][left] = ""
@@ -46,8 +44,7 @@ def read_workbook(data: bytes, source: Source) -> Cells:
     columns, mark = list(zip(*rows, strict=True)), source.options.decimal or "."
     texts = [pl.Series([_text(cell, mark) for cell in cells], dtype=pl.String) for cells in columns]
     numeric = {at for at, cells in enumerate(columns) if float in map(type, cells)}
-    lines, widths = np.arange(len(rows)) + 1, np.full(len(rows), len(columns))
-    grid = Grid(pl.DataFrame(texts), lines, widths, number_cells=numeric)
+    grid = Grid(pl.DataFrame(texts), np.arange(len(rows)) + 1, number_cells=numeric)
     return read_rows(grid, find_layout(grid, source), source)
 
 

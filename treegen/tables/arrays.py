@@ -1,9 +1,8 @@
-"""Tables that name their own columns: arrays, lists, pandas frames and JSON. They need numpy alone."""
+"""Tables in memory: arrays, lists and pandas frames. They need numpy alone."""
 
 import json
-import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from itertools import chain
 from typing import Any
@@ -11,16 +10,14 @@ from typing import Any
 import numpy as np
 
 from treegen.arrays import Array
-from treegen.diagnostics import Span, counted, error, listing
-from treegen.tables.cells import CUT_SHORT, Cells, RawColumn, Source
-from treegen.tables.names import matched
+from treegen.diagnostics import counted
+from treegen.tables.cells import Cells, RawColumn, Source
 from treegen.tables.numbers import DecimalMark, Numbers
 from treegen.tables.table import Kind
 from treegen.tables.texts import Texts, factorized, texts_by_code, texts_of_numbers
 
 _KINDS: dict[str, Kind] = {"b": "bool", "i": "int", "u": "int", "f": "float"}
 _HASH_BITS, _ROWS_IN_CACHE = 16, 16_384
-_VALUE_START = re.compile(r"[^\s,\ufeff]")
 
 
 def read_arrays(columns: Iterable[tuple[object, Any]], source: Source) -> Cells:
@@ -42,13 +39,10 @@ def array_column(name: str, cells: Any, decimal: DecimalMark) -> RawColumn:
     if dtype.kind == "m":
         return array_column(name, np.asarray(cells / np.timedelta64(1, "s"), np.float64), decimal)
     if isinstance(dtype, np.dtype) and (kind := _KINDS.get(dtype.kind)):
-        return number_column(name, lambda: Numbers(kind, np.asarray(getattr(cells, "values", cells))))
+        numbers = Numbers(kind, np.asarray(getattr(cells, "values", cells)))
+        return RawColumn(name, partial(texts_of_numbers, *numbers[:2]), lambda: numbers, decimal, "number")
     raw = RawColumn(name, cache(partial(_texts, cells)), cache(partial(_numbers, cells)), decimal)
     return raw._replace(stored_as="category") if str(dtype) == "category" else raw
-
-
-def number_column(name: str, numbers: Callable[[], Numbers]) -> RawColumn:
-    return RawColumn(name, lambda: texts_of_numbers(*numbers()[:2]), numbers, DecimalMark(), "number")
 
 
 def _texts(cells: Any) -> Texts:
@@ -60,7 +54,7 @@ def _texts(cells: Any) -> Texts:
         codes, distinct = cells.factorize() if hasattr(cells, "factorize") else factorized(cells)
     except TypeError:  # lists have no hash
         codes, distinct = np.arange(len(cells)), cells
-    return texts_by_code(codes, map(_cell_text, distinct))
+    return texts_by_code(codes, map(cell_text, distinct))
 
 
 def _fixed_width_texts(values: Array) -> Texts:
@@ -82,7 +76,7 @@ def _fixed_width_texts(values: Array) -> Texts:
     return texts_by_code(codes, texts)
 
 
-def _cell_text(value: Any) -> str | None:
+def cell_text(value: Any) -> str | None:
     if isinstance(value, list | dict | np.ndarray):
         return json.dumps(value, ensure_ascii=False, default=lambda v: getattr(v, "tolist", v.__str__)())
     if value is None or value is getattr(sys.modules.get("pandas"), "NA", None) or value != value:
@@ -114,61 +108,3 @@ def columns_of(records: Sequence[Mapping[Any, Any]], prefix: str = "") -> Iterat
             cells = [None if type(cell) is dict else cell for cell in cells]
         if not has_objects or any(cell is not None for cell in cells):
             yield f"{prefix}{key}", cells
-
-
-def read_json(text: str, source: Source) -> Cells:
-    values, is_lines = list(_values(text, source)), source.name.lower().endswith((".jsonl", ".ndjson"))
-    if len(values) == 1 and (isinstance(values[0][1], list) or not is_lines):
-        line, document = values[0]
-        if isinstance(document, dict) and not matched(source.names, document):
-            document = _unwrapped(document, source)
-        if isinstance(document, dict) and all(isinstance(each, list) for each in document.values()):
-            return read_arrays(document.items(), source)
-        values = [(0, each) for each in document] if isinstance(document, list) else [(line, document)]
-    for at, (line, row) in enumerate(values):
-        if not isinstance(row, dict | None):  # RPG Maker's lists start with a null
-            place = Span(source.name, line) if line else Span(f"{source.name}[{at}]")
-            raise error("this row is not a JSON object", place, 'a row names its values, as in {"hp": 10}')
-    if not (rows := [(line, row) for line, row in values if row is not None]):
-        raise source.error("this table is empty")
-    cells = read_arrays(columns_of([row for _, row in rows]), source)
-    return cells._replace(line=lambda row: rows[row][0]) if rows[0][0] else cells
-
-
-def _values(text: str, source: Source) -> Iterator[tuple[int, Any]]:
-    """Each JSON value in a text, with its line."""
-    decode, line, start, end = json.JSONDecoder(strict=False).raw_decode, 1, 0, 0
-    while found := _VALUE_START.search(text, end):
-        line, start = line + text.count("\n", start, found.start()), found.start()
-        try:
-            value, end = decode(text, start)
-        except (ValueError, RecursionError) as failure:
-            if end and "\n" not in text[start:]:
-                return source.note(CUT_SHORT, line)
-            place = Span(source.name, getattr(failure, "lineno", line), getattr(failure, "colno", 0))
-            hint = "look for a missing quote, comma or bracket. JSON has no comments or trailing commas"
-            raise error("this is not valid JSON", place, hint) from None
-        yield line, value
-
-
-def _unwrapped(document: dict[str, Any], source: Source) -> Any:
-    """The rows of `{"Items": [...]}`, which is how Unity writes a list, or of `{"orc": {...}, ...}`."""
-    lists, key = dict(_row_lists(document)), source.options.sheet
-    if not lists:
-        keyed = len(document) > 1 and all(isinstance(each, dict) for each in document.values())
-        return list(document.values()) if keyed else document
-    likely = [path for path, rows in lists.items() if matched(source.names, rows[-1])] or list(lists)
-    if (key is None and len(likely) > 1) or (key is not None and key not in lists):
-        message = "this file holds several lists of rows" if key is None else f"there is no list '{key}'"
-        raise source.error(message, hint=f"--sheet picks one: {listing(lists)}")
-    if len(document) > 1 and key is None:
-        source.note(f"read the rows under '{likely[0]}', and nothing else")
-    return lists[likely[0] if key is None else str(key)]
-
-
-def _row_lists(document: dict[str, Any], path: str = "") -> Iterator[tuple[str, list[Any]]]:
-    for key, value in document.items():
-        if isinstance(value, dict):
-            yield from _row_lists(value, f"{path}{key}.")
-        elif isinstance(value, list) and value and isinstance(value[-1], dict):
-            yield path + key, value
