@@ -9,7 +9,7 @@ from unittest.mock import Mock
 import pytest
 
 from treegen.diagnostics import TreegenError
-from treegen.tables import delimited, json_files
+from treegen.tables import delimited, json_files, sources
 
 _chance = random.Random(1)
 ROWS = [f"{_chance.random() * 90:.4f},{at:03},{at % 3 * 1.5},{_chance.choice('ab')}\n" for at in range(400)]
@@ -33,6 +33,12 @@ LATE = [
     "\nx,y,z,w\n1,2,3,4\n",
     "#1.5,2,0.0,a\n",
     "1.5,2,0.0,\udcff\n",
+    "oops,x,0.0,a\n1.5,2.5,0.0,a\n",
+    "1.5,2,0.0,c\n",
+    "\0\0\0\n1.5,2,0.0,a\0\n",
+    "\ufeffhp,id,step,act\n1.5,2,0.0,a\n",
+    "Total,79800,598.5,\n",
+    "END\n",
 ]
 
 
@@ -79,6 +85,12 @@ def test_json_lines(outcome, monkeypatch, late):
     short = outcome(data, "t.jsonl")
     monkeypatch.setattr(json_files, "_LONG_JSON", 0)
     assert outcome(data, "t.jsonl") == short
+
+
+def test_a_file_that_is_read_in_pieces(outcome, monkeypatch):
+    whole = outcome(TOP)
+    monkeypatch.setattr(sources, "_PIECE", 1000)
+    assert outcome(TOP) == whole
 
 
 def test_a_processor_that_polars_cannot_use(tmp_path):

@@ -161,7 +161,7 @@ def _separator(sample: list[bytes]) -> str:
     lines = [line for line in lines if line[0] != "#"] or lines or [""]
     marks = [mark for mark in _SEPARATORS if 2 * sum(mark in line for line in lines) >= len(lines)]
     words, share = Counter(len(re.findall("[^ ]+", line)) for line in lines).most_common(1)[0]
-    has_number = any(re.search(r"(^| )-?[\d.,]+( |$)", line) for line in lines)
+    has_number = any(re.search(r"(^| )-?[\d.,]+(e[-+]\d+)?( |$)", line) for line in lines)
     is_spaced = share >= 0.8 * len(lines) and words > (1 if has_number else 2)
     if is_spaced and not any(mark in line for mark in _SEPARATORS for line in lines[: 1 + (marks != [","])]):
         return " "

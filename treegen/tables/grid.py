@@ -269,7 +269,8 @@ class _Body:
         for column in compress(self.columns, map(is_number, self._cells(row))):
             if numbers := raw_column("", column, self.decimal).numbers():
                 parts, total = np.nan_to_num(numbers.values[others]), numbers.values[row]
-                fits.append(isclose(parts.sum(), total, rel_tol=1e-3) and int(np.count_nonzero(parts)) > 1)
+                slack = 1e-3 if numbers.kind == "float" else 0
+                fits.append(isclose(parts.sum(), total, rel_tol=slack) and int(np.count_nonzero(parts)) > 1)
         return sum(fits) if 2 * sum(fits) > len(fits) else 0
 
     def skip_marked_rows(self) -> None:

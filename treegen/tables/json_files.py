@@ -63,9 +63,12 @@ def _series(cells: list[Any] | pl.Series) -> pl.Series:
     """Plain values stay as they are, and lists and mixtures become text."""
     if isinstance(cells, pl.Series):
         return _series(cells.to_list()) if cells.dtype.is_nested() else cells
-    if (types := set(map(type, cells)) - {type(None)}) in ({bool}, {int}, {float}, {int, float}, {str}):
+    types = set(map(type, cells)) - {type(None)}
+    if types == {int, float}:  # the floats may all be in rows that get skipped
+        return pl.Series(cells, dtype=pl.String, strict=False).replace("NaN", None)
+    if types in ({bool}, {int}, {float}, {str}):
         with suppress(OverflowError, UnicodeError):
-            return pl.Series(cells, dtype=pl.Float64).fill_nan(None) if float in types else pl.Series(cells)
+            return pl.Series(cells).fill_nan(None) if float in types else pl.Series(cells)
     return pl.Series(map(cell_text, cells), dtype=pl.String)
 
 
