@@ -41,9 +41,8 @@ def saved(request, read):
         ([["Total", 120, 15], *UNITS], "of totals"),
         ([*UNITS, ["mean", 30, 3.75], ["std", 18.3, 3.1]], "2 rows of totals"),
         ([*UNITS, ["Avg.", 30, "-"]], "of totals"),
-        ([*UNITS[:2], ["Bosses", None, None], *UNITS[2:]], "1 marker row"),
-        ([*UNITS[:2], ["#ogre", 5, 5], *UNITS[2:]], "marked with #"),
-        ([*UNITS, ["END", None, None]], "1 marker row"),
+        ([*UNITS[:2], ["Bosses"] * 3, *UNITS[2:]], "1 marker row"),
+        ([*UNITS, ["END"] * 3], "1 marker row"),
     ],
 )
 def test_every_format_loses_the_same_rows(saved, contents, said, rows, notice):
@@ -54,8 +53,51 @@ def test_every_format_loses_the_same_rows(saved, contents, said, rows, notice):
 
 def test_rows_below_an_end(saved):
     with pytest.raises(TreegenError, match=r"(?s)marks an end, but more rows follow.*--last-row"):
-        saved([*UNITS[:3], ["END", None, None], UNITS[3]])
-    assert saved([*UNITS[:3], ["END", None, None], UNITS[3]], last_row=9).size == 4
+        saved([*UNITS[:3], ["END"] * 3, UNITS[3]])
+    assert saved([*UNITS[:3], ["END"] * 3, UNITS[3]], last_row=9).size == 4
+
+
+def test_a_mark_among_ids_above_an_end(saved, contents):
+    rows = [[1, 10, 1], ["#3099", 5, 5], [2, 20, 2], [3, 40, 4], [4, 50, 8], ["END", None, None]]
+    assert contents(saved(rows))["name"] == ("int", [1, 2, 3, 4])
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["no_name", "no_hp", "x"], *[["orc", "low", "y"], ["elf", "high", "x"]] * 9],
+        [["#ccc", 1, 2], ["red", 3, 4], ["blue", 5, 9], ["#f00", 6, 7], ["tan", 2, 2]],
+        [["Good", 1, 2], ["Average", 3, 4], ["Poor", 5, 9], ["Good", 6, 7], ["Average", 2, 2]],
+        [["orc", 0, 1], ["elf", 2**70, 2]],
+    ],
+)
+def test_odd_rows_that_are_data(saved, rows):
+    assert saved(rows).size == len(rows)
+
+
+@pytest.mark.parametrize("odd", [{"event": "end"}, {"event": "//Game/a", "hp": 1}, {"event": "#"}])
+@pytest.mark.parametrize("at", [0, 3, 6])
+def test_a_json_log_keeps_its_events(read, odd, at):
+    rows = [{"event": "hit", "hp": hp, "ammo": 3} for hp in range(6)]
+    rows.insert(at, odd)
+    table = read("\n".join(map(json.dumps, rows)), "t.jsonl")
+    assert (table.size, table.notices) == (7, ())
+
+
+def test_json_keys_are_names_whatever_they_hold(read):
+    table = read('{"# kills": "a", "kills": 1, "\\ud83d": 2}\n' * 2, "t.jsonl", header_row=1)
+    assert (list(table.columns), table.size) == (["# kills", "kills", "?"], 2)
+
+
+def test_thousands_of_columns_after_one_of_text(read):
+    names = ",".join(f"pixel_{at}" for at in range(9000))
+    assert len(read(f"act,{names}\nhit{',1' * 9000}\n").columns) == 9001
+
+
+def test_thousands_typed_beside_number_cells(read, contents):
+    book = io.BytesIO()
+    pd.DataFrame({"hp": ["1,5", "2,25", "3,5"], "gold": [276, "2.247", 879]}).to_excel(book, index=False)
+    assert contents(read(book.getvalue(), "t.xlsx"))["gold"] == ("int", [276, 2247, 879])
 
 
 def test_costs_that_double_are_no_total(saved):

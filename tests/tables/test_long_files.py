@@ -39,6 +39,8 @@ LATE = [
     "\ufeffhp,id,step,act\n1.5,2,0.0,a\n",
     "Total,79800,598.5,\n",
     "END\n",
+    '1.5,"1,600",0.0,a\n',
+    "1.5,2.5",
 ]
 
 
@@ -85,6 +87,21 @@ def test_json_lines(outcome, monkeypatch, late):
     short = outcome(data, "t.jsonl")
     monkeypatch.setattr(json_files, "_LONG_JSON", 0)
     assert outcome(data, "t.jsonl") == short
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "hp;gold\n" + "12,5;7\n" * 300 + "12,5;1.797\n",
+        "hp\tgold\n" + "12\t7\n" * 300 + "12\t14,15\n",
+        "hp,gold,note\n" + "12,7\n" * 300,
+    ],
+    ids=["thousands", "list", "unfilled"],
+)
+def test_what_the_top_does_not_show(outcome, monkeypatch, data):
+    short = outcome(data)
+    monkeypatch.setattr(delimited, "_LONG_TEXT", 0)
+    assert outcome(data) == short
 
 
 def test_a_file_that_is_read_in_pieces(outcome, monkeypatch):

@@ -17,7 +17,7 @@ from treegen.arrays import Array
 from treegen.tables.cells import Cells, Source
 from treegen.tables.frames import POLARS_FAILURES, coded, raw_column
 from treegen.tables.grid import Grid, Layout, find_layout, having, read_rows
-from treegen.tables.header import SEARCHED_ROWS
+from treegen.tables.header import SEARCHED_ROWS, extent
 from treegen.tables.names import matched
 from treegen.tables.numbers import BOOLS, FEW_NUMBERS, DecimalMark
 from treegen.tables.table import MAX_COLUMNS
@@ -27,8 +27,7 @@ _ROW = rb'(?:[^"\n]++|"[^"]*+")*+\n'
 _QUOTED = rb'"[^"]*+"'
 _VECTOR = rb"[(\[<] *(?:\w+=)?[-+]?(?:[\d.]|[Ii]nf|NaN|nan)[-+\w.]*+[, ][-+\w.,= ]*+[)\]>]"
 _AXES = rb"\( *[xX] *, *[yY](?: *, *[zZwW])* *\)"
-_MISFIT = r"(\d[.,]\d+` as dtype `i\d+)?` at column '(\d+)'"  # a column of floats can start whole
-_TOP_ROWS, _LONG_TEXT, _MOST_STRAY_COLUMNS = 200, 2**20, 2
+_TOP_ROWS, _LONG_TEXT, _MOST_STRAY_COLUMNS = 200, 2**20, 3
 # Short rows are padded to the longest, so one runaway line could fill the memory.
 _MOST_CELLS_PER_BYTE, _SPARE_CELLS = 16, 2**22
 _ARFF_QUOTED = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\""""
@@ -95,20 +94,22 @@ def _split_typed(text: bytes, top: Grid, layout: Layout, source: Source) -> Grid
     """The rows of data, with their values parsed directly. None if they are not all regular."""
     is_data, separator = top.lines >= layout.start, top.separator
     labels = matched(source.labels, layout.names).values()
-    columns = top.frame.filter(is_data).get_columns()[: top.widths[is_data].max(initial=1)]
+    columns = top.frame.filter(is_data).get_columns()[: top.widths[is_data].max(initial=extent(layout.names))]
     types = [
         pl.String if name in labels else _type_of(cells, layout.decimal)
         for name, cells in zip(chain(layout.names, repeat("")), columns, strict=False)
     ]
-    parsed, frame, strays = partial(_parsed, text, skip_lines=layout.start - 1), None, 0
-    while frame is None:
+    parsed = partial(_parsed, text, skip_lines=layout.start - 1)
+    for _ in range(1 + _MOST_STRAY_COLUMNS):
         try:
             frame = parsed(types, separator=separator, decimal_comma=separator != "," and b"." not in text)
+            break
         except POLARS_FAILURES as failure:
-            misfit = re.search(_MISFIT, str(failure))
-            if not misfit or (strays := strays + (not misfit[1])) > _MOST_STRAY_COLUMNS:
+            if not (misfit := re.search(r"` at column '(\d+)'", str(failure))):
                 return None
-            types[int(misfit[2])] = pl.Float64 if misfit[1] else pl.String
+            types[int(misfit[1])] = pl.String
+    else:
+        return None
     with ThreadPoolExecutor() as pool:
         frame = pl.DataFrame(pool.map(coded, frame))
     if having('["\n\r\0\ufeff]', frame, np.ones(frame.height, bool)).any():  # the text needs mending

@@ -14,14 +14,14 @@ import polars as pl
 from treegen.arrays import Array
 from treegen.diagnostics import counted
 from treegen.tables import header
-from treegen.tables.cells import Cells, Source
+from treegen.tables.cells import CUT_SHORT, Cells, Source
 from treegen.tables.frames import raw_column
 from treegen.tables.header import HEADING, Row, Rows, extent
 from treegen.tables.names import folded, tidied
 from treegen.tables.numbers import DecimalMark, decimal_mark, is_gap, is_number, is_rare, is_word
 
 _INDEX_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|---")  # as pandas and Unreal write it
-_MARKED_DATA = re.compile(r"#([0-9a-f]{6}|[0-9a-f]{8}|fff|(?=.*\d)[0-9a-f]{3}|\d*)", re.I)
+_MARKED_DATA = re.compile(r"#([0-9a-f]{6}|[0-9a-f]{8}|(.)\2\2|(?=.*\d)[0-9a-f]{3}|\d*)", re.I)
 # Python and polars both take these patterns.
 _MARK, _WORD, _WHOLE = r"^\s*(#|//|/\*|```|--+\s*[^-\s]|;+\s*\w)", r"^\s*[^\W\d]", r"^\s*-?\d+\s*$"
 _FILLED, _VALUE = r"\S", r"(?i)^[\W\d_]*\d[\W\d_]*$|^(true|false)$"
@@ -31,6 +31,7 @@ _AVERAGE = r"^\W*(average|avg|mean|median|m(in|ax)(imum)?|count|std(ev)?|平均[
 _KEEP = "--keep-marked reads such rows as data"
 _SPLIT = "decimal commas have split some numbers in two"
 _UNLIKELY, _VERY_UNLIKELY = 1 / 4, 1 / 20
+_MOST_NAMES_IN_A_PATTERN = 500
 
 
 class Grid(NamedTuple):
@@ -128,7 +129,8 @@ class _Body:
         self.wordy = self.kept & ~having(_VALUE, self.columns, self.kept)
         # The odd rows: those with no value in a table of values, and those that start as a header does.
         at = next((at for at, name in enumerate(self.names) if name), 0)
-        starts = "|".join(map(pl.escape_regex, [*self.names, *(cells[at] for cells in self.headers)]))
+        known = [*self.names[:_MOST_NAMES_IN_A_PATTERN], *(cells[at] for cells in self.headers)]
+        starts = "|".join(map(pl.escape_regex, known))
         self.odd = having(rf"^\W*({starts})\s*$", filter(_is_text, self.columns[at : at + 1]), self.kept)
         self.odd |= self.wordy & bool(self.typed)
 
@@ -229,6 +231,8 @@ class _Body:
         word = max(cells)
         if not set(cells) <= {word, ""} or any(word in row and row != cells for row in self.first_rows):
             return False
+        if self.grid.names and not any(cells[at] for at in self.typed):  # a log's event: {"event": "end"}
+            return False
         is_across = self.typed and cells.count(word) >= extent(self.names)
         is_heading = (is_across or len(self.typed) > extent(cells) == 1) and not self.source.deciding
         return len(self.names) > 1 and bool(
@@ -242,7 +246,8 @@ class _Body:
             return
         first, last = data.argmax(), data.tobytes().rindex(True)
         totals = having(_TOTAL, self.columns[:2], named)
-        named[:last] = totals[:last]  # an average counts only below the data
+        is_category = (named & ~totals)[:last].any()  # an average counts only below all the data
+        named = totals if is_category else named
         rows = np.flatnonzero(named) if named.any() else np.array([last])
         cells = self._cells(row := rows[totals[rows].argmax()])
         others = [other for other in self.first_rows[:9] if other != cells]
@@ -282,7 +287,11 @@ class _Body:
         marks, plain = first.filter(marked), first.filter(self.kept & ~marked).unique().to_list()
         others = set(filterfalse(is_gap, plain))
         # Beside numbers or in a column of their own, marks can be nothing else.
-        certain = all(map(is_number, others)) and bool(others or (plain and self.names[0][:1] in "#"))
+        numbers = sum(map(is_number, others))
+        are_numbers = numbers == len(others) or is_rare(len(others) - numbers, numbers)
+        certain = are_numbers and bool(others or (plain and self.names[0][:1] in "#"))
+        if self.grid.names and not certain:  # programs write JSON, and put no comments in it
+            return
         are_tags = not others or (2 * len(marks) > self.kept.sum() and marks.is_duplicated().any())
 
         def is_off(cell: str) -> bool:
@@ -315,7 +324,8 @@ class _Body:
         habit = len(short) > 1 and not is_rare(len(short), count - len(short))
         may_be_cut = grid.ends_in_mid_line and count > 1 and self.kept[-1]
         if may_be_cut and (self._ends_in_half_a_word(width) or (grid.widths[-1] < width and not habit)):
-            self._skip([-1], "row", ": the last line is cut short")
+            self.kept[-1] = False
+            self.source.note(CUT_SHORT, grid.lines[-1])
         if len(short := short[self.kept[short]]):
             message = f"{counted(len(short), 'row has', 'rows have')} fewer cells than the header's {width}"
             if grid.separator == " ":
@@ -385,7 +395,9 @@ class _Body:
         beside_numbers = self.decimal if self.decimal.stated else DecimalMark(".", commas="lists")
         for at, (name, cells) in enumerate(zip(self.names, frame, strict=False)):
             if not (_INDEX_NAME.fullmatch(name) or (not at and name[0] == "#" and cells.is_null().all())):
-                name = name if at else re.sub("^# (?!of )", "", name)  # as numpy's savetxt writes it
+                name = (
+                    name if at or grid.names else re.sub("^# (?!of )", "", name)
+                )  # as numpy's savetxt writes it
                 mark = beside_numbers if at in grid.number_cells else self.decimal
                 texts = None if _is_text(cells) else partial(lambda at: spelled()[:, at], at)
                 columns.append(raw_column(name, cells, mark, texts))

@@ -65,7 +65,7 @@ def find_header(rows: Sequence[Row], source: Source) -> tuple[Sequence[Row], int
 
 class _Sheet:
     def __init__(self, rows: Sequence[Row]) -> None:
-        self.rows = [row.cells for row in rows]
+        self.rows, self.is_json = [row.cells for row in rows], not rows[0].line
         # Luban and GameFramework keep the first column for a # beside each row that is not data.
         self.has_marks = {row[0][:1] for row in self.rows} == {"#", ""}
         # Titles and headers are at the top, so the lower half shows what the columns hold.
@@ -122,11 +122,13 @@ class _Sheet:
         """Whether most of a row's words repeat their column's name, or have a style that its data lacks."""
         row, below = self.rows[position], self.rows[position + 1 :]
         after_types = _names_types(self.rows[position - 1])
-        if not after_types and (len(below) < 3 or any(map(is_value, row)) or self._recurring(position)):
+        may_be_data = self.is_json or len(below) < 3 or any(map(is_value, row)) or self._recurring(position)
+        if may_be_data and not after_types:
             return False
         odd = []
         for cell, name, *data in zip(row, names, *below[min(2, len(below) // 3) :], strict=True):
-            styles = [*_STYLES, *[" "] * after_types, *[re.escape(folded(name))] * (len(name) > 1)]
+            repeats_name = f"^(?!no|无).*{re.escape(folded(name))}"  # `no_enemy` is a kind of enemy
+            styles = [*_STYLES, *[" "] * after_types, *[repeats_name] * (len(name) > 1)]
             own = [style for style in styles if is_word(cell) and re.search(style, folded(cell))]
             if cell and any(data):
                 odd.append(any(not any(re.search(style, folded(each)) for each in data) for style in own))

@@ -6,6 +6,7 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -50,12 +51,11 @@ def read_json(data: bytes, source: Source) -> Cells:
 
 def _table(columns: Sequence[tuple[str, Any]], lines: Sequence[int], source: Source) -> Cells:
     frame = pl.DataFrame({str(at): _series(cells) for at, (_, cells) in enumerate(columns)})
-    numeric = [
-        at for at, (_, cells) in enumerate(columns) if {int, float} & set(map(type, cells[:EARLY_ROWS]))
-    ]
-    grid = Grid(
-        frame, np.array(lines[: frame.height]), number_cells=numeric, names=[name for name, _ in columns]
-    )
+    types = (set(map(type, cells[:EARLY_ROWS])) for _, cells in columns)
+    numeric = [at for at, each in enumerate(types) if each & {int, float}]
+    names = [cell_text(name) or "" for name, _ in columns]
+    grid = Grid(frame, np.array(lines[: frame.height]), number_cells=numeric, names=names)
+    source = source._replace(options=replace(source.options, header_row=None, no_header=False))
     return read_rows(grid, find_layout(grid, source), source)
 
 
@@ -67,7 +67,7 @@ def _series(cells: list[Any] | pl.Series) -> pl.Series:
     if types == {int, float}:  # the floats may all be in rows that get skipped
         return pl.Series(cells, dtype=pl.String, strict=False).replace("NaN", None)
     if types in ({bool}, {int}, {float}, {str}):
-        with suppress(OverflowError, UnicodeError):
+        with suppress(OverflowError, TypeError, UnicodeError):
             return pl.Series(cells).fill_nan(None) if float in types else pl.Series(cells)
     return pl.Series(map(cell_text, cells), dtype=pl.String)
 

@@ -43,9 +43,16 @@ def read_workbook(data: bytes, source: Source) -> Cells:
             row[left : left + 1] = rows[top][left : left + 1]
     columns, mark = list(zip(*rows, strict=True)), source.options.decimal or "."
     texts = [pl.Series([_text(cell, mark) for cell in cells], dtype=pl.String) for cells in columns]
-    numeric = {at for at, cells in enumerate(columns) if float in map(type, cells)}
+    numeric = {at for at, cells in enumerate(columns) if _sets_the_mark(cells)}
     grid = Grid(pl.DataFrame(texts), np.arange(len(rows)) + 1, number_cells=numeric)
     return read_rows(grid, find_layout(grid, source), source)
+
+
+def _sets_the_mark(cells: tuple[Any, ...]) -> bool:
+    """Number cells are spelled with a point. Beside whole ones, the text `2.247` may still be thousands."""
+    numbers = [cell for cell in cells if type(cell) is float]
+    has_points = any(re.search(r"\d\.\d{3}\b", cell) for cell in cells if type(cell) is str)
+    return bool(numbers) and not (has_points and all(map(float.is_integer, numbers)))
 
 
 def _chosen_sheet(book: CalamineWorkbook, source: Source, merges: bool) -> CalamineSheet:
