@@ -51,8 +51,8 @@ def read_workbook(data: bytes, source: Source) -> Cells:
 def _sets_the_mark(cells: tuple[Any, ...]) -> bool:
     """Number cells are spelled with a point. Beside whole ones, the text `2.247` may still be thousands."""
     numbers = [cell for cell in cells if type(cell) is float]
-    has_points = any(re.search(r"\d\.\d{3}\b", cell) for cell in cells if type(cell) is str)
-    return bool(numbers) and not (has_points and all(map(float.is_integer, numbers)))
+    points = (re.search(r"\d\.\d{3}\b", cell) for cell in cells if type(cell) is str)
+    return bool(numbers) and not (any(points) and all(map(float.is_integer, numbers)))
 
 
 def _chosen_sheet(book: CalamineWorkbook, source: Source, merges: bool) -> CalamineSheet:
