@@ -150,3 +150,9 @@ def test_more_ways_to_write_no_value(read, contents, gap):
 
 def test_a_name_that_starts_with_a_number_sign(read):
     assert list(read("# of hits,act\n1,a\n2,b\n").columns) == ["# of hits", "act"]
+
+
+def test_json_numbers_ignore_the_decimal_mark_of_text(read, contents):
+    text = '{"hp": 1.234, "dist": "1,5"}\n{"hp": 2, "dist": "2,5"}\n'
+    expected = {"hp": ("float", [1.234, 2]), "dist": ("float", [1.5, 2.5])}
+    assert contents(read(text, "t.jsonl")) == contents(read(text, "t.jsonl", decimal=",")) == expected

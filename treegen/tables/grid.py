@@ -395,9 +395,8 @@ class _Body:
         beside_numbers = self.decimal if self.decimal.stated else DecimalMark(".", commas="lists")
         for at, (name, cells) in enumerate(zip(self.names, frame, strict=False)):
             if not (_INDEX_NAME.fullmatch(name) or (not at and name[0] == "#" and cells.is_null().all())):
-                name = (
-                    name if at or grid.names else re.sub("^# (?!of )", "", name)
-                )  # as numpy's savetxt writes it
+                if not (at or grid.names):
+                    name = re.sub("^# (?!of )", "", name)  # as numpy's savetxt writes it
                 mark = beside_numbers if at in grid.number_cells else self.decimal
                 texts = None if _is_text(cells) else partial(lambda at: spelled()[:, at], at)
                 columns.append(raw_column(name, cells, mark, texts))

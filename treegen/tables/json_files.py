@@ -50,7 +50,8 @@ def read_json(data: bytes, source: Source) -> Cells:
 
 
 def _table(columns: Sequence[tuple[str, Any]], lines: Sequence[int], source: Source) -> Cells:
-    frame = pl.DataFrame({str(at): _series(cells) for at, (_, cells) in enumerate(columns)})
+    mark = source.options.decimal or "."
+    frame = pl.DataFrame({str(at): _series(cells, mark) for at, (_, cells) in enumerate(columns)})
     types = (set(map(type, cells[:EARLY_ROWS])) for _, cells in columns)
     numeric = [at for at, each in enumerate(types) if each & {int, float}]
     names = [cell_text(name) or "" for name, _ in columns]
@@ -59,13 +60,14 @@ def _table(columns: Sequence[tuple[str, Any]], lines: Sequence[int], source: Sou
     return read_rows(grid, find_layout(grid, source), source)
 
 
-def _series(cells: list[Any] | pl.Series) -> pl.Series:
+def _series(cells: list[Any] | pl.Series, mark: str) -> pl.Series:
     """Plain values stay as they are, and lists and mixtures become text."""
     if isinstance(cells, pl.Series):
-        return _series(cells.to_list()) if cells.dtype.is_nested() else cells
+        return _series(cells.to_list(), mark) if cells.dtype.is_nested() else cells
     types = set(map(type, cells)) - {type(None)}
     if types == {int, float}:  # the floats may all be in rows that get skipped
-        return pl.Series(cells, dtype=pl.String, strict=False).replace("NaN", None)
+        texts = pl.Series(cells, dtype=pl.String, strict=False).replace("NaN", None)
+        return texts.str.replace(".", mark, literal=True)
     if types in ({bool}, {int}, {float}, {str}):
         with suppress(OverflowError, TypeError, UnicodeError):
             return pl.Series(cells).fill_nan(None) if float in types else pl.Series(cells)
