@@ -156,3 +156,8 @@ def test_json_numbers_ignore_the_decimal_mark_of_text(read, contents):
     text = '{"hp": 1.234, "dist": "1,5"}\n{"hp": 2, "dist": "2,5"}\n'
     expected = {"hp": ("float", [1.234, 2]), "dist": ("float", [1.5, 2.5])}
     assert contents(read(text, "t.jsonl")) == contents(read(text, "t.jsonl", decimal=",")) == expected
+
+
+def test_negative_durations_as_python_prints_them(read, contents):
+    text = 'left,act\n"-1 day, 23:59:50",a\n"2 days, 0:00:01",b\n-0:01:10,a\n'
+    assert contents(read(text))["left"] == ("int", [-10, 172_801, -70])

@@ -244,4 +244,6 @@ def _may_be_a_value(text: str) -> bool:
 def _seconds(time: re.Match[str]) -> float:
     sign, *parts = time.groups("0")
     days, hours, minutes, seconds = (float(part.replace(",", ".")) for part in parts)
-    return (-1 if sign else 1) * (86400 * days + 3600 * hours + 60 * minutes + seconds)
+    clock, direction = 3600 * hours + 60 * minutes + seconds, -1 if sign else 1
+    # Python's `-1 day, 23:59:50` is ten seconds before zero.
+    return direction * 86400 * days + clock if days else direction * clock
