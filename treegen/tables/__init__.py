@@ -1,7 +1,7 @@
 """Reads tables as people save them. Every format goes through the same three stages:
 
     bytes to cells     sources: decoding, delimited, workbooks, json_files, frames, arrays
-    find the table     header, grid (Parquet and data in memory are tables already)
+    find the table     grid, header, rows (Parquet and data in memory are tables already)
     type its columns   reading: vectors, column_types, numbers. For a brain: binding, lists
 
 Names are loaded when first used, so that a command can take `ReadOptions` without loading numpy.

@@ -56,11 +56,7 @@ class ColumnReader:
         return self.categories()
 
     def categories(self) -> Column:
-        labels = (
-            self._texts()
-            .compacted()
-            .renamed(lambda text: tidy if written.is_known(tidy := tidied(text)) else None)
-        )
+        labels = self._texts().compacted().renamed(_label)
         if len(labels.texts) <= _MOST_SPELLINGS:
             labels = labels.without_twin_numbers()
             labels = labels if self.source.options.match_case else self._in_one_case(labels)
@@ -235,6 +231,10 @@ class ColumnReader:
                 said = listing((message.format(*map(quoted, pair)) for pair in pairs.items()), 3)
                 self.source.note(f"in column '{self.name}', {said}", labels.only(pairs.get).first()[0], hint)
         return labels.renamed(lambda text: merged.get(text, text))
+
+
+def _label(text: str) -> str | None:
+    return tidy if written.is_known(tidy := tidied(text)) else None
 
 
 def _may_be_a_value(text: str) -> bool:

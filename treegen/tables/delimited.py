@@ -16,10 +16,11 @@ import polars as pl
 from treegen.arrays import Array
 from treegen.tables.cells import Cells, Source
 from treegen.tables.frames import POLARS_FAILURES, coded, raw_column
-from treegen.tables.grid import Grid, Layout, find_layout, having, read_rows
+from treegen.tables.grid import Grid, Layout, find_layout, having
 from treegen.tables.header import SEARCHED_ROWS, extent
 from treegen.tables.names import matched
 from treegen.tables.numbers import BOOLS, FEW_NUMBERS, DecimalMark
+from treegen.tables.rows import read_rows
 from treegen.tables.table import MAX_COLUMNS
 
 _SEPARATORS = "\t;|,"  # where two fit equally, the one that is less likely within a cell comes first

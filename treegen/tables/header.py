@@ -42,8 +42,10 @@ def find_header(rows: Sequence[Row], source: Source) -> tuple[Sequence[Row], int
         return [Row(0, [f"column_{at + 1}" for at in range(width)])], start
     if options.header_row and options.header_row not in lines:
         raise source.error(f"--header-row names line {options.header_row}, which holds no cells")
-    stated = options.header_row or lines[0]
-    at = lines.index(stated) if options.header_row or not stated else _chosen(sheet, lines, source)
+    if options.header_row:
+        at = lines.index(options.header_row)
+    else:
+        at = 0 if sheet.is_json else _chosen(sheet, lines, source)
     if options.data_row and options.data_row <= lines[at]:
         raise source.error(f"--data-row must come after the header, which is line {lines[at]}")
     start = options.data_row or lines[sheet.data_after(at) - 1] + 1
@@ -109,9 +111,8 @@ class _Sheet:
             return len(filled[0]) > 2 or (len(filled) < len(row) and bool(self.typed))
         if self._differs_in_style(position, self.rows[header]):
             return True
-        is_flags = (
-            self.typed and not any(row[at] for at in self.typed) and _names_types(self.rows[position - 1])
-        )
+        skips_numbers = self.typed and not any(row[at] for at in self.typed)
+        is_flags = skips_numbers and _names_types(self.rows[position - 1])  # as Orange marks its target
         if any(map(is_value, filled)) or not (is_flags or any(is_word(row[at]) for at in self.typed)):
             return False
         # A second header row recurs only below the first.

@@ -16,8 +16,9 @@ from treegen.diagnostics import Span, error, listing
 from treegen.tables.arrays import cell_text, columns_of, read_arrays
 from treegen.tables.cells import CUT_SHORT, Cells, Source
 from treegen.tables.frames import POLARS_FAILURES, flattened
-from treegen.tables.grid import Grid, find_layout, read_rows
+from treegen.tables.grid import Grid, find_layout
 from treegen.tables.names import matched
+from treegen.tables.rows import read_rows
 from treegen.tables.texts import EARLY_ROWS
 
 _VALUE_START = re.compile(r"[^\s,\0\ufeff]")

@@ -118,7 +118,8 @@ class _Assembly:
         aside |= {role: name for role, name in self.timeline.items() if role == RUN_COLUMN}
         quiet = self.known._replace(notices=[])
         extras = {
-            role: ColumnReader(name, self._parts(name, True), quiet).labels() for role, name in aside.items()
+            role: ColumnReader(name, self._parts(name, may_lack=True), quiet).labels()
+            for role, name in aside.items()
         }
         notices = (*self.known.notices, *table.notices)
         return replace(table, columns=typed, lists=lists, extras=extras, notices=notices)
@@ -159,10 +160,12 @@ class _Assembly:
                 codes = np.zeros(cells.size, np.int32) if dt else np.arange(cells.size)
             runs.append(codes + count)
             count += int(codes.max(initial=-1)) + 1
-            seconds = dt and ColumnReader(dt.name, [dt], self.known._replace(locate=cells.place)).inferred(
-                True
-            )
-            if seconds and seconds.kind == "category":
-                raise error(f"column '{seconds.name}' must hold seconds as numbers", cells.place(0))
-            steps.append(seconds.values if seconds else np.zeros(cells.size))
+            steps.append(self._seconds(dt, cells) if dt else np.zeros(cells.size))
         return np.concatenate(runs), np.concatenate(steps) if DT_COLUMN in kept else None
+
+    def _seconds(self, raw: RawColumn, cells: Cells) -> Array:
+        source = self.known._replace(locate=cells.place)
+        column = ColumnReader(raw.name, [raw], source).inferred(wants_numbers=True)
+        if column.kind == "category":
+            raise source.error(f"column '{raw.name}' must hold seconds as numbers")
+        return column.values

@@ -14,9 +14,10 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from treegen.diagnostics import counted, did_you_mean, listing
 from treegen.ir.numbers import LARGEST_EXACT_INT
 from treegen.tables.cells import Cells, Source
-from treegen.tables.grid import Grid, find_layout, read_rows
+from treegen.tables.grid import Grid, find_layout
 from treegen.tables.header import SEARCHED_ROWS
 from treegen.tables.names import matched
+from treegen.tables.rows import read_rows
 
 _FORMULA = re.compile(rb'<c r="([A-Z]+)(\d+)"([^>]*)><f\b(?:[^>]*/>|[^<]*</f>)(?:<v>([^<]*))?')
 
